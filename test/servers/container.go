@@ -4,7 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
+	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	"github.com/ory/dockertest/v3"
@@ -28,6 +32,18 @@ var dockerEngine = sync.OnceValue(func() *dockertest.Pool {
 	}
 	return pool
 })
+
+// useContainer picks Docker for a test's own server when the program is not
+// installed, unless a flag names a file, which a container could not see.
+func useContainer(t testing.TB, program string, flags []string) bool {
+	t.Helper()
+	namesFile := func(flag string) bool { return strings.ContainsRune(flag, os.PathSeparator) }
+	if !onPath(program) && !slices.ContainsFunc(flags, namesFile) && dockerEngine() != nil {
+		return true
+	}
+	needProgram(t, program)
+	return false
+}
 
 // A container is an instance run by Docker.
 type container struct {

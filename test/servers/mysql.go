@@ -72,7 +72,7 @@ type MySQLServer struct {
 const ownDatabase = "shopstream"
 
 // OwnMySQL starts a server for this test alone, with MySQL's durable defaults.
-// It prefers mysqld from PATH to Docker, since flags may name local files.
+// It prefers mysqld from PATH to Docker.
 func OwnMySQL(t testing.TB, extraFlags ...string) *MySQLServer {
 	t.Helper()
 	s := newMySQLServer(t, extraFlags)
@@ -83,12 +83,8 @@ func OwnMySQL(t testing.TB, extraFlags ...string) *MySQLServer {
 func newMySQLServer(t testing.TB, flags []string) *MySQLServer {
 	t.Helper()
 	start := startMySQLProcess
-	switch {
-	case onPath("mysqld"):
-	case dockerEngine() != nil:
+	if useContainer(t, "mysqld", flags) {
 		start = startMySQLContainer
-	default:
-		must(t, missingError("this test needs a MySQL of its own: start Docker, or put mysqld 8.4 on PATH"))
 	}
 	p, err := reservePort(t.Cleanup)
 	must(t, err)
@@ -120,7 +116,7 @@ func startMySQLProcess(life lifetime, p port, flags []string) (instance, error) 
 	if isRoot() {
 		common = append(common, "--user=root")
 	}
-	if err := run(exec.Command("mysqld", append(common, "--initialize-insecure")...)); err != nil {
+	if _, err := run(exec.Command("mysqld", append(common, "--initialize-insecure")...)); err != nil {
 		return nil, err
 	}
 	network := []string{"--bind-address=" + loopback, "--port=" + p.String(), "--socket=" + filepath.Join(dir, "socket"), "--mysqlx=off"}

@@ -14,9 +14,7 @@ type MySQLReplica struct {
 // Replica starts a replica of s and waits until it has all that s holds.
 func (s *MySQLServer) Replica() *MySQLReplica {
 	s.t.Helper()
-	if !onPath("mysqld") {
-		must(s.t, missingError("this test needs a MySQL replica: put mysqld 8.4 on PATH"))
-	}
+	needProgram(s.t, "mysqld")
 	// Each server needs its own id. The source has the default, 1.
 	r := &MySQLReplica{MySQLServer: newMySQLServer(s.t, []string{"--relay-log=relay"}), source: s}
 	r.exec("SET PERSIST server_id = " + r.port.String())

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"testing"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 )
 
@@ -43,6 +44,26 @@ func TestOwnMySQLSurvivesACrashAndItsReplicaCanLag(t *testing.T) {
 	require.Equal(t, 2, count(t, follower, "orders"))
 	_, err := follower.Exec("INSERT INTO orders VALUES (3)")
 	require.ErrorContains(t, err, "read-only")
+}
+
+func TestMySQLPresentsTheTestCertificate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a server")
+	}
+	t.Parallel()
+	certificates := TLS(t)
+	config := mysql.NewConfig()
+	config.User, config.Addr = "root", OwnMySQL(t, certificates.MySQLFlags()...).Addr
+	ping := func() error {
+		connector, err := mysql.NewConnector(config)
+		require.NoError(t, err)
+		db := sql.OpenDB(connector)
+		defer db.Close()
+		return db.Ping()
+	}
+	require.ErrorContains(t, ping(), "insecure transport")
+	config.TLS = certificates.ClientConfig()
+	require.NoError(t, ping())
 }
 
 func mustExec(t *testing.T, db *sql.DB, statement string) {

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 	"syscall"
+	"testing"
 	"time"
 )
 
@@ -100,14 +101,14 @@ func Spawn(cmd *exec.Cmd) (exited <-chan struct{}, err error) {
 }
 
 // run runs cmd to its end. A failure carries the last of its output.
-func run(cmd *exec.Cmd) error {
+func run(cmd *exec.Cmd) (output []byte, err error) {
 	runtime.LockOSThread() // As in Spawn.
 	defer runtime.UnlockOSThread()
 	dieWithParent(cmd)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", cmd.Path, err, tail(output))
+	if output, err = cmd.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s", cmd.Path, err, tail(output))
 	}
-	return nil
+	return output, nil
 }
 
 func tail(output []byte) []byte { return output[max(0, len(output)-4096):] }
@@ -115,6 +116,13 @@ func tail(output []byte) []byte { return output[max(0, len(output)-4096):] }
 func onPath(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
+}
+
+func needProgram(t testing.TB, program string) {
+	t.Helper()
+	if !onPath(program) {
+		must(t, missingError("this test needs "+program+": install it and put it on PATH"))
+	}
 }
 
 // tempDir is short, unlike t.TempDir, so that a Unix socket's path fits in it.

@@ -39,19 +39,13 @@ func Redis(t testing.TB, extraFlags ...string) *RedisServer {
 }
 
 // OwnRedis starts a server for this test alone. Flags are one word each, as in
-// "--maxmemory", "1mb". It prefers redis-server from PATH to Docker, since
-// flags may name local files.
+// "--maxmemory", "1mb". It prefers redis-server from PATH to Docker.
 func OwnRedis(t testing.TB, extraFlags ...string) *RedisServer {
 	t.Helper()
-	start := startRedisProcess
-	switch {
-	case onPath("redis-server"):
-	case dockerEngine() != nil:
-		start = startRedisContainer
-	default:
-		must(t, missingError("this test needs a Redis of its own: start Docker, or put redis-server on PATH"))
+	if useContainer(t, "redis-server", extraFlags) {
+		return newRedisServer(t, startRedisContainer, extraFlags)
 	}
-	return newRedisServer(t, start, extraFlags)
+	return newRedisServer(t, startRedisProcess, extraFlags)
 }
 
 func newRedisServer(t testing.TB, start func(lifetime, port, []string) (instance, error), flags []string) *RedisServer {

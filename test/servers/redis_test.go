@@ -54,3 +54,36 @@ func keys(t *testing.T, client *redis.Client) []string {
 	require.NoError(t, err)
 	return names
 }
+
+func TestRedisServesTLS(t *testing.T) {
+	t.Parallel()
+	certificates, addr := TLS(t), FreeAddr(t)
+	OwnRedis(t, append(certificates.RedisFlags(addr), "--requirepass", "secret")...)
+	client := redis.NewClient(&redis.Options{Addr: addr, Password: "secret", TLSConfig: certificates.ClientConfig()})
+	defer client.Close()
+	require.NoError(t, client.Ping(t.Context()).Err())
+}
+
+func TestSentinelFailoverLosesWhatAPausedReplicaMissed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a sentinel")
+	}
+	t.Parallel()
+	s := Sentinel(t)
+	options, err := redis.ParseFailoverURL(s.URL)
+	require.NoError(t, err)
+	client := redis.NewFailoverClient(options)
+	defer client.Close()
+
+	require.NoError(t, client.Set(t.Context(), "replicated", 1, 0).Err())
+	s.Replica.CatchUp()
+	s.Replica.Pause()
+	require.NoError(t, client.Set(t.Context(), "lost", 1, 0).Err())
+	s.Failover()
+	require.Equal(t, []string{"replicated"}, keys(t, client))
+
+	require.NoError(t, client.Set(t.Context(), "later", 1, 0).Err())
+	s.Replica.CatchUp()
+	s.Failover()
+	require.ElementsMatch(t, []string{"replicated", "later"}, keys(t, client))
+}

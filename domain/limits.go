@@ -1,0 +1,80 @@
+package domain
+
+import (
+	"math"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+)
+
+// Money is an amount in the minor unit of the shop's currency.
+type Money int64
+
+// These bounds keep every accepted event within what each projection, and JavaScript, can hold exactly.
+const (
+	MaxID               = 1<<53 - 1
+	MaxQuantity         = 1_000_000
+	MaxAmount     Money = 10_000_000_000_000
+	MaxSKUBytes         = 128
+	MaxNameLength       = 255
+)
+
+// CheckRange refuses a number outside low to high.
+func CheckRange[N ~int | ~int64](field string, n, low, high N) error {
+	if n < low || n > high {
+		return BadField(field, "must be from %d to %d, not %d", low, high, n)
+	}
+	return nil
+}
+
+// CheckText refuses text of more than maxLength characters, and text that a database would alter or cut short.
+func CheckText(field, text string, maxLength int) error {
+	switch {
+	case len(text) > maxLength && utf8.RuneCountInString(text) > maxLength:
+		return BadField(field, "must have at most %d characters", maxLength)
+	case !utf8.ValidString(text):
+		return BadField(field, "must be valid UTF-8")
+	case strings.IndexByte(text, 0) >= 0:
+		return BadField(field, "must not contain a NUL character")
+	}
+	return nil
+}
+
+// CheckCode is CheckText for an identifier, which is compared and measured in bytes.
+func CheckCode(field, code string, maxBytes int) error {
+	if len(code) > maxBytes {
+		return BadField(field, "must have at most %d bytes", maxBytes)
+	}
+	return CheckText(field, code, maxBytes)
+}
+
+// Times is the price of a quantity. It refuses a total past MaxAmount either way.
+func (m Money) Times(field string, quantity int64) (Money, error) {
+	total := Money(multiply(int64(m), quantity))
+	if total > MaxAmount || total < -MaxAmount {
+		return 0, BadField(field, "times the quantity must not exceed %d", MaxAmount)
+	}
+	return total, nil
+}
+
+// add and multiply stop at the ends of the range, so that an absurd sum keeps its sign and can be negated.
+func add(a, b int64) int64 {
+	switch {
+	case b > 0 && a > math.MaxInt64-b:
+		return math.MaxInt64
+	case b < 0 && a < -math.MaxInt64-b:
+		return -math.MaxInt64
+	}
+	return a + b
+}
+
+func multiply(a, b int64) int64 {
+	high, low := bits.Mul64(uint64(max(a, -a)), uint64(max(b, -b)))
+	if high != 0 || low > math.MaxInt64 {
+		low = math.MaxInt64
+	}
+	if (a < 0) != (b < 0) {
+		return -int64(low)
+	}
+	return int64(low)
+}

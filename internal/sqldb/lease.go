@@ -1,0 +1,82 @@
+package sqldb
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrLeaseLost is the cause with which a lease's context ends when another process may have taken over.
+var ErrLeaseLost = errors.New("the lease was lost")
+
+// WithLease waits until no other process has the named lease, and holds it while work runs.
+//
+// A lease is free at once when its holder dies and, on MySQL, within seconds when it freezes. A holder that wakes up
+// learns of its loss late, so a lease only saves duplicate work: correctness must not rest on it.
+func (db *DB) WithLease(ctx context.Context, name string, work func(context.Context) error) error {
+	if db.Dialect == MySQL {
+		return db.withSessionLock(ctx, name, work)
+	}
+	release, err := db.lockFile(ctx, name, 100*time.Millisecond)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return work(ctx)
+}
+
+func (db *DB) lockFile(ctx context.Context, name string, retry time.Duration) (release func(), err error) {
+	lock := flock.New(db.name + "." + name + ".lock")
+	if _, err := lock.TryLockContext(ctx, retry); err != nil {
+		return nil, fmt.Errorf("wait for %s: %w", lock.Path(), err)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+func (db *DB) withSessionLock(ctx context.Context, name string, work func(context.Context) error) error {
+	session, err := db.writes.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	// Ending the session frees the lock; handing it back to the pool would not.
+	defer func() { _ = session.Raw(func(any) error { return driver.ErrBadConn }) }()
+
+	// Lock names are shared by the whole server, and have at most 64 characters.
+	database := sha256.Sum256([]byte(db.name))
+	lock := fmt.Sprintf("shopstream.%x.%s", database[:8], name)
+	for taken := (sql.NullBool{}); !taken.Bool; {
+		if err := session.QueryRowContext(ctx, "SELECT GET_LOCK(?, 2)", lock).Scan(&taken); err != nil {
+			return err
+		}
+	}
+
+	held, lose := context.WithCancelCause(ctx)
+	renewing := make(chan struct{})
+	go func() {
+		defer close(renewing)
+		for {
+			select {
+			case <-held.Done():
+				return
+			case <-time.After(time.Second):
+			}
+			ping, cancel := context.WithTimeout(held, 5*time.Second)
+			if session.PingContext(ping) != nil {
+				lose(ErrLeaseLost)
+			}
+			cancel()
+		}
+	}()
+	defer func() { lose(nil); <-renewing }()
+	err = work(held)
+	if err != nil && errors.Is(context.Cause(held), ErrLeaseLost) {
+		return ErrLeaseLost
+	}
+	return err
+}

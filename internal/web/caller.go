@@ -1,0 +1,125 @@
+package web
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"shopstream/domain"
+)
+
+// Callers is a set of kinds of caller.
+type Callers uint8
+
+const (
+	anonymous Callers = 1 << iota
+	// User is a shopper, by password, by token, or through the shop's server.
+	User
+	// Server holds the server key or the admin key.
+	Server
+	// Admin holds the admin key.
+	Admin
+
+	Anyone = anonymous | User | Server | Admin
+)
+
+// Keys are the bearer keys of the admin and of the shop's server.
+type Keys struct{ Admin, Server string }
+
+// Caller is who sent a request.
+type Caller struct {
+	// Is holds every kind that applies: the server acting for a customer is both Server and User.
+	Is     Callers
+	UserID domain.UserID
+	// ExpiresAt and Scope are a token's. They are zero for any other proof.
+	ExpiresAt time.Time
+	Scope     string
+}
+
+// Trusted callers hold a key, and have no rate limits.
+func (c Caller) Trusted() bool { return c.Is&Server != 0 }
+
+// scope sets the caller's idempotency keys apart from all others'.
+func (c Caller) scope() string {
+	switch {
+	case c.Is&User != 0:
+		return "user/" + strconv.FormatInt(int64(c.UserID), 10) + "/"
+	case c.Is&Admin != 0:
+		return "admin/"
+	case c.Is&Server != 0:
+		return "server/"
+	}
+	return "public/"
+}
+
+// Users recognises shoppers.
+type Users interface {
+	// Identify adds the user whom a request names to call.Caller, which so far tells only what key it holds. bearer is
+	// the request's bearer value if that is no key. A request that names no user is not an error; a false claim is.
+	Identify(call *Call, bearer string) error
+}
+
+var (
+	errNoCredentials = domain.Unauthorized.Refuse("unauthenticated", "this route needs credentials")
+	// ErrBadBearer refuses a bearer value that is neither a key nor a token.
+	ErrBadBearer = domain.Unauthorized.Refuse("bad-credentials", "the Authorization header holds no valid key or token")
+)
+
+func (api *API) admit(call *Call) error {
+	bearer, err := bearerOf(call.Request())
+	if err != nil {
+		return err
+	}
+	if bearer != "" {
+		switch keys := api.Shop.Keys(); {
+		case sameKey(bearer, keys.Admin):
+			call.Caller.Is, bearer = Admin|Server, ""
+		case sameKey(bearer, keys.Server):
+			call.Caller.Is, bearer = Server, ""
+		}
+	}
+	if api.Users != nil {
+		if err := api.Users.Identify(call, bearer); err != nil {
+			return err
+		}
+	}
+	if call.Caller.Is == 0 {
+		if bearer != "" {
+			return ErrBadBearer
+		}
+		call.Caller.Is = anonymous
+	}
+	return call.Route.admits(call.Caller)
+}
+
+func (r *Route) admits(caller Caller) error {
+	switch {
+	case r.Callers&caller.Is == 0 && caller.Is == anonymous:
+		return errNoCredentials
+	case r.Callers&caller.Is == 0 && r.Callers == User:
+		return domain.Forbidden.Refuse("user-required", "this route needs a user: send X-Customer-Id with the key")
+	case r.Callers&caller.Is == 0:
+		return domain.Forbidden.Refuse("forbidden", "these credentials do not open this route")
+	case caller.Scope != "" && caller.Scope != r.Scope:
+		return domain.Forbidden.Refuse("token-scope", "this token opens only the %s routes", caller.Scope)
+	}
+	return nil
+}
+
+func bearerOf(request *http.Request) (string, error) {
+	header := request.Header.Get("Authorization")
+	scheme, value, _ := strings.Cut(header, " ")
+	if header != "" && (!strings.EqualFold(scheme, "Bearer") || value == "") {
+		return "", ErrBadBearer
+	}
+	return strings.TrimSpace(value), nil
+}
+
+// Hashing first keeps the key's length from showing in the time taken.
+func sameKey(given, key string) bool {
+	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(key))
+	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
+}

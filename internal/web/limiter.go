@@ -1,0 +1,57 @@
+package web
+
+import (
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"shopstream/domain"
+)
+
+// maxLimited bounds the keys that one limiter remembers. Past it, the quietest are forgotten first.
+const maxLimited = 100_000
+
+// Limiter allows each key so many uses in a window that starts with its first. Each process counts by itself.
+type Limiter[K comparable] struct {
+	shop    Shop
+	most    int
+	span    time.Duration
+	windows *otter.Cache[K, window]
+}
+
+type window struct {
+	ends domain.Instant
+	used int
+}
+
+// NewLimiter allows most uses in each span.
+func NewLimiter[K comparable](api *API, most int, span time.Duration) *Limiter[K] {
+	return &Limiter[K]{api.Shop, most, span, otter.Must(&otter.Options[K, window]{MaximumSize: maxLimited})}
+}
+
+// Take uses one of the key's allowance, or refuses with Retry-After. what is plural, as in "views of this product".
+func (l *Limiter[K]) Take(call *Call, key K, what string) error {
+	now := domain.InstantOf(l.shop.Now())
+	current, _ := l.windows.Compute(key, func(w window, _ bool) (window, otter.ComputeOp) {
+		if now >= w.ends {
+			w = window{ends: now.Add(l.span)}
+		}
+		w.used++
+		return w, otter.WriteOp
+	})
+	if current.used <= l.most {
+		return nil
+	}
+	call.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(float64(current.ends-now)/1000))))
+	return domain.TooOften.Refuse("rate-limited", "too many %s: the limit is %d in %.0f seconds", what, l.most, l.span.Seconds())
+}
+
+// GiveBack returns a use that turned out not to count, such as a sign-in that succeeded.
+func (l *Limiter[K]) GiveBack(key K) {
+	l.windows.ComputeIfPresent(key, func(w window) (window, otter.ComputeOp) {
+		w.used = max(0, min(w.used, l.most)-1)
+		return w, otter.WriteOp
+	})
+}

@@ -1,0 +1,118 @@
+package metrics
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+
+	"shopstream/domain"
+	"shopstream/eventstore"
+	"shopstream/internal/sqldb"
+	"shopstream/projections"
+)
+
+var weightsTable = sqldb.Table{
+	Name:    "metrics_weights",
+	Columns: []sqldb.Column{sqldb.Int("position"), sqldb.Int("changed_at"), sqldb.Text("weights")},
+	Key:     []string{"position"},
+}
+
+// visibility keeps each product's brand only because deleting a brand hides its products.
+var visibility = sqldb.Table{
+	Name:    "metrics_visibility",
+	Columns: []sqldb.Column{sqldb.Int("product_id"), sqldb.Int("brand_id"), sqldb.Int("hidden")},
+	Key:     []string{"product_id"},
+	Indexes: []sqldb.Index{{Name: "hidden", Columns: "hidden, brand_id"}},
+}
+
+// Rules turn tallies into a board.
+type Rules struct {
+	Calendar domain.Calendar
+	Weights  domain.Weights
+	// Hidden products, and deleted ones, are on no board.
+	Hidden map[domain.ProductID]bool
+}
+
+// ReadRules gives the rules as of a snapshot's checkpoint.
+func ReadRules(ctx context.Context, q sqldb.Querier, checkpoint projections.Checkpoint) (rules Rules, err error) {
+	if rules.Calendar, err = domain.CalendarOf(checkpoint.Basis); err != nil {
+		return rules, err
+	}
+	var (
+		weights []byte
+		hidden  []domain.ProductID
+	)
+	switch err := q.Get(ctx, &weights, "SELECT weights FROM {metrics_weights} ORDER BY position DESC LIMIT 1"); {
+	case errors.Is(err, sql.ErrNoRows): // The checkpoint is before the first event, and there is nothing to weigh.
+	case err != nil:
+		return rules, err
+	default:
+		if err := json.Unmarshal(weights, &rules.Weights); err != nil {
+			return rules, err
+		}
+	}
+	err = q.Select(ctx, &hidden, "SELECT product_id FROM {metrics_visibility} WHERE hidden = 1")
+	rules.Hidden = make(map[domain.ProductID]bool, len(hidden))
+	for _, product := range hidden {
+		rules.Hidden[product] = true
+	}
+	return rules, err
+}
+
+// Outdates reports an event after which the rules must be read again.
+func Outdates(event domain.Event) bool {
+	switch event.(type) {
+	case domain.ShopOpened, domain.WeightsChanged, domain.BrandDeleted:
+		return true
+	}
+	return false
+}
+
+// Visibility tells what an event says about one product being hidden, if anything.
+func Visibility(event domain.Event) (listing domain.Listing, says bool) {
+	switch event := event.(type) {
+	case domain.ProductListed:
+		return event.Listing, true
+	case domain.ProductChanged:
+		return event.Listing, true
+	case domain.ProductDeleted:
+		return domain.Listing{ProductID: event.ProductID, Hidden: true}, true
+	}
+	return listing, false
+}
+
+func applyRules(ctx context.Context, tx sqldb.Tx, records []eventstore.Record) error {
+	var products, weights sqldb.Rows
+	for _, record := range records {
+		var err error
+		switch event := record.Event.(type) {
+		case domain.ShopOpened:
+			err = addWeights(&weights, record, event.Weights)
+		case domain.WeightsChanged:
+			err = addWeights(&weights, record, event.Weights)
+		case domain.BrandDeleted:
+			if err = visibility.Upsert(ctx, tx, products); err == nil {
+				err = tx.Exec(ctx, "UPDATE {metrics_visibility} SET hidden = 1 WHERE hidden = 0 AND brand_id = ?", event.BrandID)
+			}
+			products = nil
+		default:
+			if listing, says := Visibility(event); says {
+				products.Add(listing.ProductID, listing.BrandID, listing.Hidden)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := visibility.Upsert(ctx, tx, products); err != nil {
+		return err
+	}
+	return weightsTable.Insert(ctx, tx, weights)
+}
+
+func addWeights(rows *sqldb.Rows, record eventstore.Record, weights domain.Weights) error {
+	encoded, err := json.Marshal(weights)
+	rows.Add(record.Position, record.OccurredAt, string(encoded))
+	return err
+}

@@ -1,0 +1,71 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+
+	"shopstream/domain"
+	"shopstream/eventstore"
+)
+
+// Projection is anything that follows the log with a checkpoint of its own. Its methods other than Name, Wants and
+// Stored are called by one goroutine at a time.
+type Projection interface {
+	Name() string
+	// Wants picks the events that should not wait for the next heartbeat. Apply gets all events regardless.
+	Wants(domain.Event) bool
+	// Resume reads the checkpoint, mending whatever is damaged. It comes first, and after every error.
+	Resume(context.Context) (eventstore.Mark, error)
+	// Apply writes a segment and moves the checkpoint, both or neither. An empty segment comes about once a second.
+	// ErrMoved asks for Resume without counting as a failure.
+	Apply(context.Context, eventstore.Segment) error
+	// Stored is the position of the stored checkpoint, for status.
+	Stored(context.Context) (domain.Position, error)
+}
+
+// Hurried is a Projection that readers wait for.
+type Hurried interface{ Hurry() <-chan struct{} }
+
+// modelProjection keeps a model's live generation at the head.
+type modelProjection struct {
+	store *Store
+	model *tracked
+	at    Checkpoint
+}
+
+func (p *modelProjection) Name() string                  { return p.model.Name }
+func (p *modelProjection) Wants(event domain.Event) bool { return p.model.Wants(event) }
+func (p *modelProjection) Hurry() <-chan struct{}        { return p.model.hurry }
+
+func (p *modelProjection) Stored(ctx context.Context) (domain.Position, error) {
+	err := p.store.refresh(ctx)
+	if err == nil {
+		_, err = p.store.shows(ctx, p.model, p.store.tail.Known().Position)
+	}
+	return p.store.Reached(p.model.Model), err
+}
+
+func (p *modelProjection) Resume(ctx context.Context) (eventstore.Mark, error) {
+	if err := p.store.refresh(ctx); err != nil {
+		return eventstore.Mark{}, err
+	}
+	if p.at = p.store.Live(p.model.Model); p.at.Version != p.model.Version {
+		return p.at.Mark, fmt.Errorf("its tables are version %d and this build's are version %d", p.at.Version, p.model.Version)
+	}
+	return p.at.Mark, nil
+}
+
+func (p *modelProjection) Apply(ctx context.Context, segment eventstore.Segment) error {
+	if len(segment.Records) == 0 {
+		if live := p.store.Live(p.model.Model); live != p.at {
+			return ErrMoved
+		}
+		return nil
+	}
+	at, err := p.model.advance(ctx, p.store.db, p.at, segment)
+	if err == nil {
+		p.at = at
+		p.store.observe(at)
+	}
+	return err
+}

@@ -1,0 +1,168 @@
+package projections
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"shopstream/domain"
+	"shopstream/eventstore"
+	"shopstream/internal/sqldb"
+	"shopstream/internal/wait"
+)
+
+// Store is the SQL read models as one process sees them: which generations are live, and how far each has come.
+type Store struct {
+	db      *sqldb.DB
+	tail    *eventstore.Tail
+	log     *slog.Logger
+	models  []*tracked
+	replica replica
+
+	progressed wait.Signal
+	// polling is held by the one waiter that reads the checkpoints for all.
+	polling sync.Mutex
+
+	mu        sync.Mutex
+	names     *strings.Replacer
+	refreshed time.Time
+}
+
+// tracked is a model with what this process knows of it, guarded by Store.mu.
+type tracked struct {
+	*Model
+	live Checkpoint
+	// reached can be past the checkpoint, over events that the model does not want.
+	reached domain.Position
+	// pending is a wanted event known to follow reached, if it is greater.
+	pending domain.Position
+	hurry   chan struct{}
+}
+
+// NewStore has no models. Add them, then call Prepare.
+func NewStore(db *sqldb.DB, tail *eventstore.Tail, log *slog.Logger) *Store {
+	return &Store{db: db, tail: tail, log: log}
+}
+
+// Add registers a model, and returns the projection that keeps it at the head of the log.
+func (s *Store) Add(model *Model) Projection {
+	t := &tracked{Model: model, hurry: make(chan struct{}, 1)}
+	s.models = append(s.models, t)
+	return &modelProjection{store: s, model: t}
+}
+
+// Models lists what was added.
+func (s *Store) Models() (models []*Model) {
+	for _, t := range s.models {
+		models = append(models, t.Model)
+	}
+	return models
+}
+
+func (s *Store) tracking(model *Model) *tracked {
+	return s.models[slices.IndexFunc(s.models, func(t *tracked) bool { return t.Model == model })]
+}
+
+// Live is a model's live checkpoint as last seen. A read that follows sees at least that.
+func (s *Store) Live(model *Model) Checkpoint {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tracking(model).live
+}
+
+// Progressed is closed when any model next moves. Take it before looking.
+func (s *Store) Progressed() <-chan struct{} { return s.progressed.Next() }
+
+const refreshEvery = 250 * time.Millisecond
+
+// Run notices what other processes project and rebuild, until ctx ends.
+func (s *Store) Run(ctx context.Context) error {
+	for wait.Sleep(ctx, refreshEvery) {
+		// An outage shows in every read; here it only delays.
+		_ = s.refresh(ctx)
+	}
+	return nil
+}
+
+func (s *Store) refresh(ctx context.Context) error {
+	var live []Checkpoint
+	err := s.db.Select(ctx, &live, selectCheckpoints+"WHERE live = 1")
+	s.mu.Lock()
+	s.refreshed = time.Now()
+	s.mu.Unlock()
+	s.observe(live...)
+	return err
+}
+
+// observe takes note of live checkpoints, unless later ones are known already.
+func (s *Store) observe(live ...Checkpoint) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, seen := range live {
+		at := slices.IndexFunc(s.models, func(t *tracked) bool { return t.Name == seen.Name })
+		if at < 0 {
+			continue
+		}
+		switch t := s.models[at]; {
+		case seen.Generation > t.live.Generation:
+			t.live, t.reached, t.pending = seen, seen.Position, 0
+			var renames []string
+			for _, other := range s.models {
+				renames = append(renames, other.renames(other.live.Generation)...)
+			}
+			s.names = strings.NewReplacer(renames...)
+		case seen.Generation == t.live.Generation && seen.Position > t.live.Position:
+			t.live, t.reached = seen, max(t.reached, seen.Position)
+		default:
+			continue
+		}
+		s.progressed.Raise()
+	}
+}
+
+// Read waits for a model to reach a position, then runs queries that may name any model's tables.
+// Each query sees the latest commit. read is run again if a rebuild drops a table under it.
+func (s *Store) Read(ctx context.Context, model *Model, atLeast domain.Position, read func(sqldb.Querier) error) error {
+	return s.retrying(ctx, model, atLeast, func(names *strings.Replacer, _ int64) error {
+		return read(s.source(model, atLeast).Naming(names))
+	})
+}
+
+// Snapshot is Read for queries that must agree with each other, and with the checkpoint that it passes.
+func (s *Store) Snapshot(ctx context.Context, model *Model, atLeast domain.Position, read func(sqldb.Querier, Checkpoint) error) error {
+	return s.retrying(ctx, model, atLeast, func(names *strings.Replacer, generation int64) error {
+		return s.source(model, atLeast).Snapshot(ctx, func(q sqldb.Querier) error {
+			checkpoint, err := readCheckpoint(ctx, q, model.Name, generation)
+			if err != nil {
+				return err
+			}
+			return read(q.Naming(names), checkpoint)
+		})
+	})
+}
+
+func (s *Store) retrying(ctx context.Context, model *Model, atLeast domain.Position, read func(*strings.Replacer, int64) error) error {
+	for attempt := 1; ; attempt++ {
+		if err := s.Await(ctx, model, atLeast); err != nil {
+			return err
+		}
+		s.mu.Lock()
+		names, generation := s.names, s.tracking(model).live.Generation
+		s.mu.Unlock()
+		err := read(names, generation)
+		if !sqldb.IsMissingTable(err) && !errors.Is(err, ErrMoved) {
+			return err
+		}
+		if attempt == 3 {
+			return fmt.Errorf("%w: %w", behind(model), err)
+		}
+		if err := s.refresh(ctx); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,14 @@
+package app
+
+import (
+	"shopstream/commands/httpapi"
+	"shopstream/internal/web"
+)
+
+func (a *App) wireActivity() error {
+	a.route(func(api *web.API) {
+		httpapi.Views(api, a.Writer)
+		httpapi.Events(api, a.Writer)
+	})
+	return nil
+}

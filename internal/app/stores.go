@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"shopstream/commands"
+	"shopstream/eventstore"
+	"shopstream/internal/redisdb"
+	"shopstream/internal/sqldb"
+	"shopstream/projections"
+)
+
+const (
+	logFile  = "events.db"
+	readFile = "read-models.db"
+)
+
+// ErrNoShop is returned when there is no shop and Config.Create is not set.
+var ErrNoShop = errors.New("there is no shop here yet")
+
+func (c Config) noShop() error {
+	place := "the database"
+	if c.DB == "" {
+		place = c.DataDir
+	}
+	return fmt.Errorf("%w (looked in %s): create one with serve or import, or name another with --data-dir or --db", ErrNoShop, place)
+}
+
+// OpenLog opens the event store alone, for work that needs no shop in it. The caller closes the database.
+func OpenLog(ctx context.Context, config Config) (*eventstore.Store, *sqldb.DB, error) {
+	var (
+		db  *sqldb.DB
+		err error
+	)
+	if path := filepath.Join(config.DataDir, logFile); config.DB != "" {
+		db, err = sqldb.OpenMySQL(ctx, config.DB)
+	} else if _, missing := os.Stat(path); errors.Is(missing, os.ErrNotExist) && !config.Create {
+		err = config.noShop()
+	} else {
+		db, err = sqldb.OpenSQLite(ctx, path, sqldb.SurvivesPowerLoss)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	events, err := eventstore.Open(ctx, db)
+	if err != nil {
+		return nil, nil, errors.Join(err, db.Close())
+	}
+	events.Clock = config.Clock
+	return events, db, nil
+}
+
+func (a *App) openLog(ctx context.Context) (err error) {
+	// A mistyped setting must not leave a half-made shop behind.
+	if err := (commands.OpenShop{TimeZone: a.Config.TimeZone, Currency: a.Config.Currency}).Check(); err != nil {
+		return err
+	}
+	if a.Config.Redis != "" {
+		if a.Redis, err = redisdb.Open(a.Config.Redis); err != nil {
+			return err
+		}
+		a.closeLater(a.Redis)
+	}
+	if a.Events, a.LogDB, err = OpenLog(ctx, a.Config); err == nil {
+		a.closeLater(a.LogDB)
+	}
+	return err
+}
+
+func (a *App) openReadSide(ctx context.Context) (err error) {
+	// A second file, so that the log and the read models never wait for each other's lock.
+	if a.ReadDB = a.LogDB; a.Config.DB == "" {
+		if a.ReadDB, err = sqldb.OpenSQLite(ctx, filepath.Join(a.Config.DataDir, readFile), sqldb.SurvivesCrash); err != nil {
+			return err
+		}
+		a.closeLater(a.ReadDB)
+	}
+	a.Models = projections.NewStore(a.ReadDB, a.Tail, a.Log)
+	if a.Redis == nil {
+		return nil
+	}
+	a.dependOn("redis", func(ctx context.Context) error { return a.Redis.Ping(ctx).Err() })
+	// Redis being down is no reason not to start.
+	if err := redisdb.Claim(ctx, a.Redis, a.Shop().ID); redisdb.IsMisconfigured(err) {
+		return fmt.Errorf("--redis: %w", err)
+	}
+	return nil
+}

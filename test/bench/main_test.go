@@ -1,0 +1,11 @@
+// Package bench measures shopstream beside the conventional design and beside the bare operation, in one run.
+// `make bench` runs it all. Each figure is a median of three, and each run checks its totals.
+package bench
+
+import (
+	"testing"
+
+	"shopstream/test/servers"
+)
+
+func TestMain(m *testing.M) { servers.Main(m) }

@@ -16,6 +16,7 @@ var (
 func init() {
 	register[UserRegistered]()
 	register[UserErased]()
+	register[PasswordChanged]()
 }
 
 // UserRegistered follows a sign-up, or the first use of a customer id.
@@ -38,3 +39,12 @@ type UserErased struct {
 func (UserErased) Type() string                 { return "UserErased" }
 func (e UserErased) Subject() string            { return Users.Key(e.UserID) }
 func (e UserErased) Evolve(s *State, _ Instant) { Users.Put(s, e.UserID, User{Erased: true}) }
+
+// PasswordChanged tells every process that the user's old password and tokens are void.
+type PasswordChanged struct {
+	UserID UserID `json:"userId"`
+}
+
+func (PasswordChanged) Type() string           { return "PasswordChanged" }
+func (e PasswordChanged) Subject() string      { return Users.Key(e.UserID) }
+func (PasswordChanged) Evolve(*State, Instant) {}

@@ -4,4 +4,5 @@ package app
 var features = []func(*App) error{
 	(*App).wireRankings,
 	(*App).wireActivity,
+	(*App).wireUsers,
 }

@@ -27,12 +27,13 @@ func (c IssueCoupon) Decide(d *Decision) (IssuedCoupon, error) {
 	if err != nil {
 		return IssuedCoupon{}, err
 	}
-	issued, denial := decideClaim(d, coupon, c.UserID, c.RequestID)
-	if denial != "" {
+	_, holdsIt := domain.Holdings.Get(d.State, c.CouponClaim)
+	if denial := coupon.Denial(holdsIt, d.Now); denial != "" {
 		d.Record(domain.CouponRefused{CouponClaim: c.CouponClaim, Reason: denial})
 		d.Keep()
 		return IssuedCoupon{}, denial.Refusal()
 	}
+	issued := coupon.IssueTo(d.State, c.UserID, c.RequestID)
 	d.Record(issued)
 	return IssuedCoupon{issued, d.Now}, nil
 }
@@ -41,16 +42,4 @@ func needClaim(s *domain.State, claim domain.CouponClaim) {
 	domain.Coupons.Need(s, claim.CouponID)
 	domain.Holdings.Need(s, claim)
 	domain.UserCouponIDs.Need(s)
-}
-
-// decideClaim is the one decision behind every way of asking for a coupon.
-func decideClaim(d *Decision, coupon domain.Coupon, user domain.UserID, requestID string) (domain.CouponIssued, domain.CouponDenial) {
-	claim := domain.CouponClaim{CouponID: coupon.CouponID, UserID: user}
-	_, holdsIt := domain.Holdings.Get(d.State, claim)
-	if denial := coupon.Denial(holdsIt, d.Now); denial != "" {
-		return domain.CouponIssued{}, denial
-	}
-	return domain.CouponIssued{
-		CouponClaim: claim, UserCouponID: domain.UserCouponIDs.Next(d.State), RequestID: requestID, CouponTerms: coupon.CouponTerms,
-	}, ""
 }

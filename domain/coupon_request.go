@@ -48,7 +48,7 @@ func (d CouponDenial) Status() string {
 	}
 }
 
-// Denial is empty if a user may have the coupon now.
+// Denial is empty if a user may have the coupon now. It is the one decision behind every way of asking.
 func (c Coupon) Denial(holdsIt bool, now Instant) CouponDenial {
 	switch denial := c.TimelessDenial(holdsIt); {
 	case denial != "":
@@ -72,6 +72,11 @@ func (c Coupon) TimelessDenial(holdsIt bool) CouponDenial {
 		return DeniedSoldOut
 	}
 	return ""
+}
+
+// IssueTo is the event for a request that has no Denial.
+func (c Coupon) IssueTo(s *State, user UserID, requestID string) CouponIssued {
+	return CouponIssued{CouponClaim{c.CouponID, user}, UserCouponIDs.Next(s), requestID, c.CouponTerms}
 }
 
 func init() {

@@ -41,12 +41,16 @@ func loadState(ctx context.Context, q sqldb.Querier, keys []string) (map[string]
 }
 
 func saveState(ctx context.Context, tx sqldb.Tx, generation int64, changes map[string][]byte) error {
+	// In key order, each index page is visited once.
+	return saveKeys(ctx, tx, generation, slices.Sorted(maps.Keys(changes)), changes)
+}
+
+func saveKeys(ctx context.Context, tx sqldb.Tx, generation int64, keys []string, changes map[string][]byte) error {
 	var (
 		accounts, state sqldb.Rows
 		deleted         []string
 	)
-	// In key order, each index page is visited once.
-	for _, key := range slices.Sorted(maps.Keys(changes)) {
+	for _, key := range keys {
 		switch value := changes[key]; {
 		case value == nil:
 			deleted = append(deleted, key)

@@ -7,6 +7,7 @@ import (
 
 	"shopstream/domain"
 	"shopstream/eventstore"
+	"shopstream/internal/sqldb"
 	"shopstream/internal/wait"
 )
 
@@ -22,6 +23,12 @@ var ErrBehind = behind(&Model{})
 
 func behind(model *Model) domain.Refusal {
 	return domain.Unavailable.Refuse("projection-behind", "the %s read model has not caught up with the log; try again shortly", model.Name)
+}
+
+func newerVersion(model *Model, live Checkpoint) domain.Refusal {
+	return domain.Unavailable.Refuse("projection-newer",
+		"the %s read model is version %d and this build has version %d: upgrade shopstream, or run shopstream rebuild --downgrade %[1]s",
+		model.Name, live.Version, model.Version)
 }
 
 // Reached is how far a model is known to show the log.
@@ -48,24 +55,31 @@ func (s *Store) Await(ctx context.Context, model *Model, position domain.Positio
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(waiterPollEvery):
-			if err := s.poll(ctx); err != nil {
+			if err := s.poll(ctx); err != nil && !sqldb.IsMissingTable(err) {
 				return err
 			}
 		}
 	}
 }
 
+func (t *tracked) shows(position domain.Position) bool {
+	return t.live.Version == t.Version && t.reached >= max(position, t.floor)
+}
+
 // shows looks past the checkpoint, which is stored lazily while the model wants nothing.
 func (s *Store) shows(ctx context.Context, t *tracked, position domain.Position) (bool, error) {
 	for {
 		s.mu.Lock()
-		live, reached, pending := t.live, t.reached, t.pending
+		live, reached, pending, shown := t.live, t.reached, t.pending, t.shows(position)
+		position = max(position, t.floor)
 		s.mu.Unlock()
 		switch {
-		case live.Version != t.Version:
-			return false, nil
-		case reached >= position:
+		case shown:
 			return true, nil
+		case live.Version > t.Version:
+			return false, newerVersion(t.Model, live)
+		case live.Version < t.Version:
+			return false, nil
 		case pending > reached && pending <= position, position-reached > 4*eventstore.MaxSegment:
 			return false, nil
 		}

@@ -52,26 +52,38 @@ func readCheckpoint(ctx context.Context, q sqldb.Querier, name string, generatio
 	return c, err
 }
 
-// advance applies a segment that starts at the checkpoint, and moves the checkpoint in the same transaction.
-func (m *Model) advance(ctx context.Context, db *sqldb.DB, from Checkpoint, segment eventstore.Segment) (Checkpoint, error) {
-	to, wanted := from, m.wanted(segment.Records)
-	if to.Mark = segment.To(); len(wanted) > 0 {
+// matches picks the row only if it is still as c has it.
+func (c Checkpoint) matches() (where string, args []any) {
+	return " WHERE name = ? AND generation = ? AND live = ? AND version = ? AND position = ? AND recorded_at = ?",
+		[]any{c.Name, c.Generation, c.Live, c.Version, c.Position, c.RecordedAt}
+}
+
+// advance applies the wanted events between a checkpoint and a later mark, and moves the checkpoint there.
+func (m *Model) advance(ctx context.Context, tx sqldb.Tx, from Checkpoint, mark eventstore.Mark, wanted []eventstore.Record) (Checkpoint, error) {
+	to := from
+	if to.Mark = mark; len(wanted) > 0 {
 		to.Changed = wanted[len(wanted)-1].Position
 	}
-	return to, db.Write(ctx, func(tx sqldb.Tx) error {
-		// Moving it first also locks it, so competing writers take turns and all but one find it moved.
-		moved, err := tx.Changed(ctx, `UPDATE checkpoints SET position = ?, recorded_at = ?, changed = ?
-			WHERE name = ? AND generation = ? AND live = ? AND version = ? AND position = ? AND recorded_at = ?`,
-			to.Position, to.RecordedAt, to.Changed,
-			m.Name, from.Generation, from.Live, m.Version, segment.From.Position, segment.From.RecordedAt)
-		switch {
-		case err != nil:
-			return err
-		case moved == 0:
-			return ErrMoved
-		case len(wanted) == 0:
-			return nil
-		}
-		return m.Apply(ctx, tx.Naming(m.names(from.Generation)), Batch{wanted, from.Basis})
+	// Moving it first also locks it, so competing writers take turns and all but one find it moved.
+	where, unmoved := from.matches()
+	moved, err := tx.Changed(ctx, "UPDATE checkpoints SET position = ?, recorded_at = ?, changed = ?"+where,
+		append([]any{to.Position, to.RecordedAt, to.Changed}, unmoved...)...)
+	switch {
+	case err != nil:
+		return from, err
+	case moved == 0:
+		return from, ErrMoved
+	case len(wanted) == 0:
+		return to, nil
+	}
+	return to, m.Apply(ctx, tx.Naming(m.names(from.Generation)), Batch{wanted, from.Basis})
+}
+
+// write is advance in a transaction of its own.
+func (m *Model) write(ctx context.Context, db *sqldb.DB, from Checkpoint, mark eventstore.Mark, wanted []eventstore.Record) (to Checkpoint, err error) {
+	err = db.Write(ctx, func(tx sqldb.Tx) error {
+		to, err = m.advance(ctx, tx, from, mark, wanted)
+		return err
 	})
+	return to, err
 }

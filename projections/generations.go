@@ -5,27 +5,18 @@ import (
 	"fmt"
 	"slices"
 
-	"shopstream/domain"
 	"shopstream/internal/sqldb"
 )
+
+// generationsLease is held to add or remove a generation, or to point a view.
+const generationsLease = "generations"
 
 // Prepare gives every model a live generation that agrees with the log. One that does not, because it is new, its
 // tables are gone or the log was restored, starts again from nothing.
 func (s *Store) Prepare(ctx context.Context) error {
-	err := s.db.WithLease(ctx, "generations", func(ctx context.Context) error {
-		tables, err := s.db.TableNames(ctx)
-		if err != nil {
-			return err
-		}
-		for _, table := range []sqldb.Table{checkpoints, troubles} {
-			if !slices.Contains(tables, table.Name) {
-				if err := s.db.CreateTable(ctx, table.Name, table); err != nil {
-					return err
-				}
-			}
-		}
+	err := s.changingGenerations(ctx, func(ctx context.Context, g *generations) error {
 		for _, model := range s.models {
-			if err := s.prepare(ctx, model.Model, tables); err != nil {
+			if err := g.prepare(ctx, model.Model); err != nil {
 				return fmt.Errorf("%s: %w", model.Name, err)
 			}
 		}
@@ -34,77 +25,133 @@ func (s *Store) Prepare(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("prepare read models: %w", err)
 	}
+	s.tidy(ctx)
 	return s.refresh(ctx)
 }
 
-func (s *Store) prepare(ctx context.Context, model *Model, tables []string) error {
-	var known []Checkpoint
-	if err := s.db.Select(ctx, &known, selectCheckpoints+"WHERE name = ? ORDER BY generation", model.Name); err != nil {
-		return err
-	}
-	if at := slices.IndexFunc(known, func(c Checkpoint) bool { return c.Live }); at >= 0 {
-		if sound, err := s.sound(ctx, model, known[at], tables); sound || err != nil {
+// generations is what the database holds, as seen by the holder of the lease.
+type generations struct {
+	*Store
+	tables []string
+	known  []Checkpoint
+	// next is shared by all that is created under one holding of the lease. It is zero until it is needed.
+	next int64
+}
+
+func (s *Store) changingGenerations(ctx context.Context, change func(context.Context, *generations) error) error {
+	return s.db.WithLease(ctx, generationsLease, func(ctx context.Context) (err error) {
+		g := &generations{Store: s}
+		if g.tables, err = s.db.TableNames(ctx); err != nil {
 			return err
 		}
-		s.log.Warn("a read model does not match the log, and is being rebuilt", "projection", model.Name)
+		for _, table := range []sqldb.Table{checkpoints, troubles, readTables, replays} {
+			if !slices.Contains(g.tables, table.Name) {
+				if err := s.db.CreateTable(ctx, table.Name, table); err != nil {
+					return err
+				}
+			}
+		}
+		if err := s.db.Select(ctx, &g.known, selectCheckpoints); err != nil {
+			return err
+		}
+		return change(ctx, g)
+	})
+}
+
+// find returns a model's live checkpoint, or one that is not live.
+func (g *generations) find(model *Model, live bool) (Checkpoint, bool) {
+	at := slices.IndexFunc(g.known, func(c Checkpoint) bool { return c.Name == model.Name && c.Live == live })
+	if at < 0 {
+		return Checkpoint{}, false
 	}
-	next := int64(1)
-	if len(known) > 0 {
-		next = known[len(known)-1].Generation + 1
+	return g.known[at], true
+}
+
+func (g *generations) prepare(ctx context.Context, model *Model) error {
+	if live, found := g.find(model, true); found {
+		if sound, err := g.sound(ctx, model, live); sound || err != nil {
+			return err
+		}
+		g.log.Warn("a read model does not match the log, and is being rebuilt", "projection", model.Name)
 	}
-	fresh, err := s.createGeneration(ctx, model, next)
+	basis, err := g.basis(ctx, model)
 	if err != nil {
 		return err
 	}
-	fresh.Live = true
-	err = s.db.Write(ctx, func(tx sqldb.Tx) error {
-		if err := tx.Exec(ctx, "DELETE FROM checkpoints WHERE name = ?", model.Name); err != nil {
+	fresh, err := g.create(ctx, model, basis)
+	if err != nil {
+		return err
+	}
+	return g.db.Write(ctx, func(tx sqldb.Tx) error { return fresh.promote(ctx, tx) })
+}
+
+func (g *generations) sound(ctx context.Context, model *Model, at Checkpoint) (bool, error) {
+	// Another version has tables that this build does not know.
+	for _, table := range model.Tables {
+		if at.Version == model.Version && !slices.Contains(g.tables, tableName(table.Name, at.Generation)) {
+			return false, nil
+		}
+	}
+	return g.tail.Store().Holds(ctx, at.Mark)
+}
+
+// create makes an empty generation beside the live one, in place of any that was there.
+func (g *generations) create(ctx context.Context, model *Model, basis string) (fresh Checkpoint, err error) {
+	if g.next == 0 {
+		if g.next, err = g.tail.Store().NewGeneration(ctx, g.highest()); err != nil {
+			return fresh, err
+		}
+	}
+	fresh = Checkpoint{Name: model.Name, Generation: g.next, Version: model.Version, Basis: basis}
+	// The tables are listed before they are made, so that a crash leaves none that nobody would drop.
+	err = g.db.Write(ctx, func(tx sqldb.Tx) error {
+		if err := tx.Exec(ctx, "DELETE FROM checkpoints WHERE name = ? AND live = 0", model.Name); err != nil {
+			return err
+		}
+		if err := listTables(ctx, tx, model, fresh.Generation); err != nil {
 			return err
 		}
 		return fresh.save(ctx, tx)
 	})
-	for _, old := range known {
+	for _, table := range model.Tables {
 		if err == nil {
-			err = s.dropTables(ctx, model, old.Generation)
+			err = g.db.CreateTable(ctx, tableName(table.Name, fresh.Generation), table)
 		}
+	}
+	return fresh, err
+}
+
+// highest is the latest generation of which there is any trace. After a restore, the log may not know of it.
+func (g *generations) highest() (highest int64) {
+	for _, c := range g.known {
+		highest = max(highest, c.Generation)
+	}
+	for _, stored := range g.tables {
+		table, _ := g.splitName(stored)
+		highest = max(highest, table.Generation)
+	}
+	return highest
+}
+
+// promote makes a generation the live one, and forgets the model's others.
+func (c Checkpoint) promote(ctx context.Context, tx sqldb.Tx) error {
+	if err := tx.Exec(ctx, "DELETE FROM checkpoints WHERE name = ? AND generation <> ?", c.Name, c.Generation); err != nil {
+		return err
+	}
+	where, unmoved := c.matches()
+	promoted, err := tx.Changed(ctx, "UPDATE checkpoints SET live = 1"+where, unmoved...)
+	if err == nil && promoted == 0 {
+		return ErrMoved
 	}
 	return err
 }
 
-func (s *Store) sound(ctx context.Context, model *Model, live Checkpoint, tables []string) (bool, error) {
-	// Another version has tables that this build does not know.
-	for _, table := range model.Tables {
-		if live.Version == model.Version && !slices.Contains(tables, tableName(table, live.Generation)) {
-			return false, nil
-		}
+// basis is the one that a model should have now.
+func (s *Store) basis(ctx context.Context, model *Model) (string, error) {
+	if model.Basis == nil {
+		return "", nil
 	}
-	return s.tail.Store().Holds(ctx, live.Mark)
-}
-
-// createGeneration makes empty tables, and returns a checkpoint for them that is not yet saved.
-func (s *Store) createGeneration(ctx context.Context, model *Model, generation int64) (Checkpoint, error) {
-	shop, err := s.shop(ctx)
-	if err == nil {
-		err = s.dropTables(ctx, model, generation)
-	}
-	for _, table := range model.Tables {
-		if err == nil {
-			err = s.db.CreateTable(ctx, tableName(table, generation), table)
-		}
-	}
-	return Checkpoint{Name: model.Name, Generation: generation, Version: model.Version, Basis: model.basis(shop)}, err
-}
-
-func (s *Store) dropTables(ctx context.Context, model *Model, generation int64) error {
-	var statements []string
-	for _, table := range model.Tables {
-		statements = append(statements, "DROP TABLE IF EXISTS "+tableName(table, generation))
-	}
-	return s.db.Define(ctx, statements...)
-}
-
-func (s *Store) shop(ctx context.Context) (domain.Shop, error) {
 	state := s.tail.Store().State(ctx)
 	shop, _ := state.Shop()
-	return shop, state.Err()
+	return model.Basis(shop), state.Err()
 }

@@ -20,7 +20,7 @@ type Model struct {
 	Name string
 	// Version goes up when the tables or Apply change. The model is then rebuilt from the log.
 	Version int
-	// Tables have names that no other model uses. Queries write them as {name}.
+	// Tables have names that no other model uses. Queries write them as {name}; people query a view of that name.
 	Tables []sqldb.Table
 	// Basis, if set, picks the setting on which all of the model's history depends. Another value needs a rebuild.
 	Basis func(domain.Shop) string
@@ -31,18 +31,11 @@ type Model struct {
 	Apply func(ctx context.Context, tx sqldb.Tx, batch Batch) error
 }
 
-// Batch is the wanted events of one segment, in order. It is never empty.
+// Batch is the wanted events of a stretch of the log, in order. It is never empty.
 type Batch struct {
 	Records []eventstore.Record
 	// Basis is that of the generation being written.
 	Basis string
-}
-
-func (m *Model) basis(shop domain.Shop) string {
-	if m.Basis == nil {
-		return ""
-	}
-	return m.Basis(shop)
 }
 
 func (m *Model) wanted(records []eventstore.Record) []eventstore.Record {
@@ -58,14 +51,14 @@ func (m *Model) wanted(records []eventstore.Record) []eventstore.Record {
 	return wanted
 }
 
-func tableName(table sqldb.Table, generation int64) string {
-	return fmt.Sprintf("%s_g%d", table.Name, generation)
+func tableName(plain string, generation int64) string {
+	return fmt.Sprintf("%s_g%d", plain, generation)
 }
 
 // renames pairs each {table} with its name in a generation.
 func (m *Model) renames(generation int64) (pairs []string) {
 	for _, table := range m.Tables {
-		pairs = append(pairs, table.Ref(), tableName(table, generation))
+		pairs = append(pairs, table.Ref(), tableName(table.Name, generation))
 	}
 	return pairs
 }

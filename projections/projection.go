@@ -2,7 +2,6 @@ package projections
 
 import (
 	"context"
-	"fmt"
 
 	"shopstream/domain"
 	"shopstream/eventstore"
@@ -45,14 +44,18 @@ func (p *modelProjection) Stored(ctx context.Context) (domain.Position, error) {
 	return p.store.Reached(p.model.Model), err
 }
 
+// Resume waits while the live tables are another version's: a rebuild, or a newer build, is looking after them.
 func (p *modelProjection) Resume(ctx context.Context) (eventstore.Mark, error) {
-	if err := p.store.refresh(ctx); err != nil {
-		return eventstore.Mark{}, err
+	for err := p.store.refresh(ctx); ; err = ctx.Err() {
+		progressed := p.store.Progressed()
+		if p.at = p.store.Live(p.model.Model); err != nil || p.at.Version == p.model.Version {
+			return p.at.Mark, err
+		}
+		select {
+		case <-progressed:
+		case <-ctx.Done():
+		}
 	}
-	if p.at = p.store.Live(p.model.Model); p.at.Version != p.model.Version {
-		return p.at.Mark, fmt.Errorf("its tables are version %d and this build's are version %d", p.at.Version, p.model.Version)
-	}
-	return p.at.Mark, nil
 }
 
 func (p *modelProjection) Apply(ctx context.Context, segment eventstore.Segment) error {
@@ -62,10 +65,15 @@ func (p *modelProjection) Apply(ctx context.Context, segment eventstore.Segment)
 		}
 		return nil
 	}
-	at, err := p.model.advance(ctx, p.store.db, p.at, segment)
-	if err == nil {
-		p.at = at
-		p.store.observe(at)
+	if segment.From != p.at.Mark {
+		return ErrMoved
 	}
-	return err
+	at, err := p.model.write(ctx, p.store.db, p.at, segment.To(), p.model.wanted(segment.Records))
+	if err != nil {
+		p.store.suspect(err)
+		return err
+	}
+	p.at = at
+	p.store.advanced(p.model, at)
+	return nil
 }

@@ -2,8 +2,10 @@ package projections
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
-	"log/slog"
+	"fmt"
+	"hash/crc32"
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill"
@@ -21,6 +23,7 @@ const standBack = 10 * time.Second
 // Project runs projections, whenever this process holds their lease, until ctx ends.
 // A projection that fails is tried again with back-off and shows in Troubles; the others go on.
 func (s *Store) Project(ctx context.Context, lease string, projections ...Projection) error {
+	lease += "-" + edition(projections)
 	for backoff := (wait.Backoff{}); ; {
 		err := s.db.WithLease(ctx, lease, func(ctx context.Context) error { return s.route(ctx, projections) })
 		if _, outdated := errors.AsType[domain.UnknownEventError](err); outdated {
@@ -32,6 +35,19 @@ func (s *Store) Project(ctx context.Context, lease string, projections ...Projec
 			return nil
 		}
 	}
+}
+
+// edition differs between builds whose projections differ. They take separate leases, or during an upgrade the old
+// build would keep the new one from projecting what only it knows.
+func edition(projections []Projection) string {
+	sum := crc32.NewIEEE()
+	for _, projection := range projections {
+		fmt.Fprint(sum, projection.Name(), "/")
+		if sql, ok := projection.(*modelProjection); ok {
+			fmt.Fprint(sum, sql.model.Version)
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // route runs one watermill handler a projection.
@@ -48,7 +64,7 @@ func (s *Store) route(ctx context.Context, projections []Projection) error {
 	defer subscriber.Close()
 
 	for _, projection := range projections {
-		health := &health{store: s, log: s.log.With(slog.String("projection", projection.Name())), name: projection.Name()}
+		health := s.healthOf(projection.Name())
 		feed := eventstore.Feed{Resume: projection.Resume, Wants: projection.Wants, Failed: func(err error) {
 			health.report(ctx, err)
 			if _, outdated := errors.AsType[domain.UnknownEventError](err); outdated {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"shopstream/domain"
@@ -27,6 +28,10 @@ type Store struct {
 	progressed wait.Signal
 	// polling is held by the one waiter that reads the checkpoints for all.
 	polling sync.Mutex
+	// damaged is set when a table or a checkpoint may be missing.
+	damaged atomic.Bool
+	// untidy is set while a view or an old table is left over.
+	untidy atomic.Bool
 
 	mu        sync.Mutex
 	names     *strings.Replacer
@@ -39,6 +44,8 @@ type tracked struct {
 	live Checkpoint
 	// reached can be past the checkpoint, over events that the model does not want.
 	reached domain.Position
+	// floor is how far earlier generations were shown. One that starts from nothing is not read until it is there.
+	floor domain.Position
 	// pending is a wanted event known to follow reached, if it is greater.
 	pending domain.Position
 	hurry   chan struct{}
@@ -80,49 +87,64 @@ func (s *Store) Progressed() <-chan struct{} { return s.progressed.Next() }
 
 const refreshEvery = 250 * time.Millisecond
 
-// Run notices what other processes project and rebuild, until ctx ends.
+// Run notices what other processes project and rebuild, and tables that have gone, until ctx ends.
 func (s *Store) Run(ctx context.Context) error {
 	for wait.Sleep(ctx, refreshEvery) {
 		// An outage shows in every read; here it only delays.
-		_ = s.refresh(ctx)
+		if _ = s.refresh(ctx); s.damaged.Swap(false) {
+			_ = s.Prepare(ctx)
+		}
 	}
 	return nil
+}
+
+// suspect has the tables checked, if an error says that one is missing.
+func (s *Store) suspect(err error) {
+	if sqldb.IsMissingTable(err) {
+		s.damaged.Store(true)
+	}
 }
 
 func (s *Store) refresh(ctx context.Context) error {
 	var live []Checkpoint
 	err := s.db.Select(ctx, &live, selectCheckpoints+"WHERE live = 1")
+	s.suspect(err)
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.refreshed = time.Now()
-	s.mu.Unlock()
-	s.observe(live...)
+	for _, t := range s.models {
+		if at := slices.IndexFunc(live, func(c Checkpoint) bool { return c.Name == t.Name }); at >= 0 {
+			s.observe(t, live[at])
+		} else if err == nil {
+			s.damaged.Store(true)
+		}
+	}
 	return err
 }
 
-// observe takes note of live checkpoints, unless later ones are known already.
-func (s *Store) observe(live ...Checkpoint) {
+// advanced takes note of a live checkpoint that this process has written.
+func (s *Store) advanced(t *tracked, live Checkpoint) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, seen := range live {
-		at := slices.IndexFunc(s.models, func(t *tracked) bool { return t.Name == seen.Name })
-		if at < 0 {
-			continue
+	s.observe(t, live)
+}
+
+// observe takes note of a live checkpoint, unless a later one is known already.
+func (s *Store) observe(t *tracked, seen Checkpoint) {
+	switch {
+	case seen.Generation > t.live.Generation:
+		t.live, t.floor, t.reached, t.pending = seen, max(t.floor, t.reached), seen.Position, 0
+		var renames []string
+		for _, other := range s.models {
+			renames = append(renames, other.renames(other.live.Generation)...)
 		}
-		switch t := s.models[at]; {
-		case seen.Generation > t.live.Generation:
-			t.live, t.reached, t.pending = seen, seen.Position, 0
-			var renames []string
-			for _, other := range s.models {
-				renames = append(renames, other.renames(other.live.Generation)...)
-			}
-			s.names = strings.NewReplacer(renames...)
-		case seen.Generation == t.live.Generation && seen.Position > t.live.Position:
-			t.live, t.reached = seen, max(t.reached, seen.Position)
-		default:
-			continue
-		}
-		s.progressed.Raise()
+		s.names = strings.NewReplacer(renames...)
+	case seen.Generation == t.live.Generation && seen.Position > t.live.Position:
+		t.live, t.reached = seen, max(t.reached, seen.Position)
+	default:
+		return
 	}
+	s.progressed.Raise()
 }
 
 // Read waits for a model to reach a position, then runs queries that may name any model's tables.
@@ -148,21 +170,34 @@ func (s *Store) Snapshot(ctx context.Context, model *Model, atLeast domain.Posit
 
 func (s *Store) retrying(ctx context.Context, model *Model, atLeast domain.Position, read func(*strings.Replacer, int64) error) error {
 	for attempt := 1; ; attempt++ {
-		if err := s.Await(ctx, model, atLeast); err != nil {
-			return err
+		names, generation, err := s.readable(ctx, model, atLeast)
+		if err == nil {
+			err = read(names, generation)
 		}
-		s.mu.Lock()
-		names, generation := s.names, s.tracking(model).live.Generation
-		s.mu.Unlock()
-		err := read(names, generation)
 		if !sqldb.IsMissingTable(err) && !errors.Is(err, ErrMoved) {
 			return err
 		}
 		if attempt == 3 {
+			s.suspect(err)
 			return fmt.Errorf("%w: %w", behind(model), err)
 		}
-		if err := s.refresh(ctx); err != nil {
+		if err := s.refresh(ctx); err != nil && !sqldb.IsMissingTable(err) {
 			return err
+		}
+	}
+}
+
+// readable waits for a model, and names the tables of a generation that has come far enough.
+func (s *Store) readable(ctx context.Context, model *Model, atLeast domain.Position) (*strings.Replacer, int64, error) {
+	for t := s.tracking(model); ; {
+		s.mu.Lock()
+		names, generation, shown := s.names, t.live.Generation, t.shows(atLeast)
+		s.mu.Unlock()
+		if shown {
+			return names, generation, nil
+		}
+		if err := s.Await(ctx, model, atLeast); err != nil {
+			return nil, 0, err
 		}
 	}
 }

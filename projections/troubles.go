@@ -42,6 +42,10 @@ type health struct {
 	stored  bool
 }
 
+func (s *Store) healthOf(name string) *health {
+	return &health{store: s, log: s.log.With(slog.String("projection", name)), name: name}
+}
+
 func (h *health) watch(next message.HandlerFunc) message.HandlerFunc {
 	return func(msg *message.Message) ([]*message.Message, error) {
 		produced, err := next(msg)

@@ -5,4 +5,5 @@ var features = []func(*App) error{
 	(*App).wireRankings,
 	(*App).wireActivity,
 	(*App).wireUsers,
+	(*App).wireReplay,
 }

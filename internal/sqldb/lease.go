@@ -31,8 +31,27 @@ func (db *DB) WithLease(ctx context.Context, name string, work func(context.Cont
 	return work(ctx)
 }
 
+// Leased reports whether some process, this one included, holds the named lease.
+func (db *DB) Leased(ctx context.Context, name string) (held bool, err error) {
+	if db.Dialect == MySQL {
+		err = db.Get(ctx, &held, "SELECT IS_USED_LOCK(?) IS NOT NULL", db.sessionLock(name))
+		return held, err
+	}
+	lock := db.fileLock(name)
+	free, err := lock.TryRLock()
+	return !free, errors.Join(err, lock.Unlock())
+}
+
+func (db *DB) fileLock(name string) *flock.Flock { return flock.New(db.name + "." + name + ".lock") }
+
+// Lock names are shared by the whole server, and have at most 64 characters.
+func (db *DB) sessionLock(name string) string {
+	database := sha256.Sum256([]byte(db.name))
+	return fmt.Sprintf("shopstream.%x.%s", database[:8], name)
+}
+
 func (db *DB) lockFile(ctx context.Context, name string, retry time.Duration) (release func(), err error) {
-	lock := flock.New(db.name + "." + name + ".lock")
+	lock := db.fileLock(name)
 	if _, err := lock.TryLockContext(ctx, retry); err != nil {
 		return nil, fmt.Errorf("wait for %s: %w", lock.Path(), err)
 	}
@@ -47,9 +66,7 @@ func (db *DB) withSessionLock(ctx context.Context, name string, work func(contex
 	// Ending the session frees the lock; handing it back to the pool would not.
 	defer func() { _ = session.Raw(func(any) error { return driver.ErrBadConn }) }()
 
-	// Lock names are shared by the whole server, and have at most 64 characters.
-	database := sha256.Sum256([]byte(db.name))
-	lock := fmt.Sprintf("shopstream.%x.%s", database[:8], name)
+	lock := db.sessionLock(name)
 	for taken := (sql.NullBool{}); !taken.Bool; {
 		if err := session.QueryRowContext(ctx, "SELECT GET_LOCK(?, 2)", lock).Scan(&taken); err != nil {
 			return err

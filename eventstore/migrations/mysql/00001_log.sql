@@ -19,10 +19,11 @@ CREATE TABLE IF NOT EXISTS head (
     position         BIGINT NOT NULL,
     recorded_at      BIGINT NOT NULL,
     commit_id        BIGINT NOT NULL,
-    state_generation BIGINT NOT NULL
+    state_generation BIGINT NOT NULL,
+    last_generation  BIGINT NOT NULL
 );
 
-INSERT IGNORE INTO head VALUES (1, 0, 0, 0, 1);
+INSERT IGNORE INTO head VALUES (1, 0, 0, 0, 1, 0);
 
 CREATE TABLE IF NOT EXISTS decision_state (
     generation BIGINT          NOT NULL,

@@ -18,10 +18,11 @@ CREATE TABLE head (
     position         INTEGER NOT NULL,
     recorded_at      INTEGER NOT NULL,
     commit_id        INTEGER NOT NULL,
-    state_generation INTEGER NOT NULL
+    state_generation INTEGER NOT NULL,
+    last_generation  INTEGER NOT NULL
 );
 
-INSERT INTO head VALUES (1, 0, 0, 0, 1);
+INSERT INTO head VALUES (1, 0, 0, 0, 1, 0);
 
 CREATE TABLE decision_state (
     generation INTEGER NOT NULL,

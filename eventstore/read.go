@@ -31,6 +31,10 @@ const maxReadBytes = 16 << 20
 
 var errEnough = errors.New("read enough")
 
+func lostEvent(position domain.Position) error {
+	return fmt.Errorf("the log has lost event %d: restore a backup", position)
+}
+
 // Read returns up to limit records that follow a position, and none only at the head.
 // It never skips an event that it cannot decode: it stops before it, and fails when that event comes first.
 func (s *Store) Read(ctx context.Context, after domain.Position, limit int) ([]Record, error) {
@@ -46,8 +50,8 @@ func (s *Store) Read(ctx context.Context, after domain.Position, limit int) ([]R
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
-		if expected := int64(after) + int64(len(records)) + 1; position != expected {
-			return fmt.Errorf("the log has lost event %d: restore a backup", expected)
+		if expected := after + domain.Position(len(records)) + 1; domain.Position(position) != expected {
+			return lostEvent(expected)
 		}
 		event, err := domain.DecodeEvent(eventType, data, json.Unmarshal)
 		if err != nil {

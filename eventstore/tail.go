@@ -167,17 +167,26 @@ func (t *Tail) Read(ctx context.Context, after domain.Position, limit int) ([]Re
 		return records, nil
 	}
 	if behind > maxRecentRecords || t.recent.passed(after) {
-		return t.store.Read(ctx, after, limit)
+		return t.fetch(ctx, after, limit)
 	}
 	t.filling.Lock()
 	defer t.filling.Unlock()
 	if records := t.recent.read(after, limit); len(records) > 0 {
 		return records, nil
 	}
-	records, err := t.store.Read(ctx, after, limit)
-	if len(records) > 0 {
+	records, err := t.fetch(ctx, after, limit)
+	if err == nil {
 		t.recent.skipTo(after)
 		t.recent.extend(records)
+	}
+	return records, err
+}
+
+// fetch reads records that the head says are there.
+func (t *Tail) fetch(ctx context.Context, after domain.Position, limit int) ([]Record, error) {
+	records, err := t.store.Read(ctx, after, limit)
+	if err == nil && len(records) == 0 {
+		err = lostEvent(after + 1)
 	}
 	return records, err
 }

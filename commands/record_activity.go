@@ -1,9 +1,6 @@
 package commands
 
 import (
-	"errors"
-	"fmt"
-
 	"shopstream/domain"
 )
 
@@ -64,23 +61,13 @@ func (c RecordActivity) Need(s *domain.State) {
 	}
 }
 
-func (c RecordActivity) Decide(d *Decision) (ActivitySummary, error) {
-	var summary ActivitySummary
+func (c RecordActivity) Decide(d *Decision) (summary ActivitySummary, err error) {
 	scratch := make([]byte, 0, 256)
-	for i := range c.Activities {
-		err := d.Attempt(func() error { return c.record(d, &c.Activities[i], &summary, scratch) })
-		if err == nil {
-			continue
-		}
-		refusal, refused := errors.AsType[domain.Refusal](err)
-		if !refused {
-			return ActivitySummary{}, err
-		}
-		if !c.Partial {
-			refusal.Message = fmt.Sprintf("events[%d]: %s", i, refusal.Message)
-			return ActivitySummary{}, refusal
-		}
-		summary.Rejected = append(summary.Rejected, Rejection{i, refusal.Reason, refusal.Message})
+	summary.Rejected, err = d.each("events", len(c.Activities), c.Partial, func(i int) error {
+		return c.record(d, &c.Activities[i], &summary, scratch)
+	})
+	if err != nil {
+		return ActivitySummary{}, err
 	}
 	return summary, nil
 }

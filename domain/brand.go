@@ -17,6 +17,20 @@ var (
 	BrandIDs   = Counter[BrandID]("brand")
 )
 
+// Find returns the brand unless it is deleted.
+func (id BrandID) Find(s *State) (Brand, error) {
+	brand, found := Brands.Get(s, id)
+	if !found || brand.Deleted {
+		return Brand{}, id.NotFound()
+	}
+	return brand, nil
+}
+
+// NotFound refuses a brand that is unknown or deleted.
+func (id BrandID) NotFound() Refusal {
+	return NotFound.Refuse("brand-not-found", "no brand has the id %d", id)
+}
+
 func init() {
 	register[BrandCreated]()
 	register[BrandChanged]()

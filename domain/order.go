@@ -25,13 +25,30 @@ type OrderLine struct {
 	UnitPrice   Money   `json:"unitPrice"`
 }
 
-// Order is what a cancellation has to give back.
+// Order is an order as it now stands.
 type Order struct {
+	OrderID      OrderID      `json:"orderId"`
 	UserID       UserID       `json:"userId"`
 	OrderedAt    Instant      `json:"orderedAt"`
-	Sales        []Sale       `json:"sales"`
+	Lines        []OrderLine  `json:"lines"`
 	UserCouponID UserCouponID `json:"userCouponId,omitempty"`
+	Total        Money        `json:"total"`
+	Discount     Money        `json:"discount,omitempty"`
 	Cancelled    bool         `json:"cancelled,omitempty"`
+}
+
+// Sales is what a cancellation has to give back.
+func (o Order) Sales() []Sale {
+	sales := make([]Sale, len(o.Lines))
+	for i, line := range o.Lines {
+		sales[i] = line.Sale
+	}
+	return sales
+}
+
+// NotFound refuses an order that is unknown or another user's, without saying which.
+func (id OrderID) NotFound() Refusal {
+	return NotFound.Refuse("order-not-found", "no order has the id %d", id)
 }
 
 var (
@@ -57,13 +74,19 @@ type OrderPlaced struct {
 func (OrderPlaced) Type() string      { return "OrderPlaced" }
 func (e OrderPlaced) Subject() string { return Orders.Key(e.OrderID) }
 func (e OrderPlaced) Evolve(s *State, at Instant) {
-	sales := make([]Sale, len(e.Lines))
-	for i, line := range e.Lines {
-		sales[i] = line.Sale
+	for _, line := range e.Lines {
 		Products.Update(s, line.ProductID, func(product *Product) { product.Stock -= line.Quantity })
 	}
-	Orders.Put(s, e.OrderID, Order{UserID: e.UserID, OrderedAt: at, Sales: sales, UserCouponID: e.UserCouponID})
+	Orders.Put(s, e.OrderID, e.Order(at))
 	OrderIDs.use(s, e.OrderID)
+}
+
+// Order is the order that the event makes.
+func (e OrderPlaced) Order(at Instant) Order {
+	return Order{
+		OrderID: e.OrderID, UserID: e.UserID, OrderedAt: at, Lines: e.Lines,
+		UserCouponID: e.UserCouponID, Total: e.Total, Discount: e.Discount,
+	}
 }
 
 func (e OrderPlaced) Tallies(at Instant, count func(ProductID, Instant, Tally)) {

@@ -15,6 +15,8 @@ type Listing struct {
 	Category    string    `json:"category,omitempty"`
 	ImageURL    string    `json:"imageUrl,omitempty"`
 	Hidden      bool      `json:"hidden,omitempty"`
+	// Unpriced marks a product that was listed with no price. It cannot be ordered, or it would go for nothing.
+	Unpriced bool `json:"unpriced,omitempty"`
 }
 
 // Product is a listing, or what little is known of a product that only activity has named.
@@ -71,13 +73,22 @@ func (ref ProductRef) Find(s *State) (Product, bool) {
 	return product, found
 }
 
-// FindVisible returns the product if the public may see it.
-func (ref ProductRef) FindVisible(s *State) (Product, error) {
+// FindLive returns the product unless it is deleted.
+func (ref ProductRef) FindLive(s *State) (Product, error) {
 	product, found := ref.Find(s)
-	if !found || product.Deleted || product.Hidden {
+	if !found || product.Deleted {
 		return Product{}, ref.NotFound()
 	}
 	return product, nil
+}
+
+// FindVisible returns the product if the public may see it.
+func (ref ProductRef) FindVisible(s *State) (Product, error) {
+	product, err := ref.FindLive(s)
+	if product.Hidden {
+		return Product{}, ref.NotFound()
+	}
+	return product, err
 }
 
 // NotFound refuses a product that is unknown, deleted or hidden, without saying which.

@@ -54,8 +54,9 @@ type ProductChanged struct{ Listing }
 func (ProductChanged) Type() string      { return "ProductChanged" }
 func (e ProductChanged) Subject() string { return Products.Key(e.ProductID) }
 func (e ProductChanged) Evolve(s *State, _ Instant) {
-	Products.Update(s, e.ProductID, func(product *Product) { product.Listing = e.Listing })
-	s.noteAmount(e.Price)
+	product, _ := Products.Get(s, e.ProductID)
+	product.Listing = e.Listing
+	s.putProduct(product, false)
 }
 
 // ProductDeleted is final. The id is never used again; the SKU may be.

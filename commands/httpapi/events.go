@@ -1,11 +1,8 @@
 package httpapi
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"net/http"
-	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -26,27 +23,15 @@ type Event struct {
 	Name       string            `json:"name,omitempty" doc:"Taken by an unlisted product that has no name yet."`
 }
 
-// eventList decodes an event at a time, so that a bad one can be named or left out, and an endless list stops early.
 type eventList []commands.Activity
 
 func (eventList) Schema(registry huma.Registry) *huma.Schema {
-	most := commands.MaxActivities
-	return &huma.Schema{Type: huma.TypeArray, MaxItems: &most, Items: registry.Schema(reflect.TypeFor[Event](), true, "")}
+	return listSchema[Event](registry, commands.MaxActivities)
 }
 
-func (list *eventList) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	if first, _ := decoder.Token(); first != json.Delim('[') {
-		return domain.BadField("events", "must be an array")
-	}
-	*list = make(eventList, 0, min(bytes.Count(data, []byte("{")), commands.MaxActivities))
-	// One past the limit is enough for the command to refuse.
-	for decoder.More() && len(*list) <= commands.MaxActivities {
-		var event Event
-		err := web.ExplainJSON(decoder.Decode(&event))
-		*list = append(*list, event.activity(err))
-	}
-	return nil
+func (list *eventList) UnmarshalJSON(data []byte) (err error) {
+	*list, err = decodeList("events", data, commands.MaxActivities, (*Event).activity)
+	return err
 }
 
 func (e *Event) activity(unreadable error) commands.Activity {

@@ -6,4 +6,6 @@ var features = []func(*App) error{
 	(*App).wireActivity,
 	(*App).wireUsers,
 	(*App).wireReplay,
+	(*App).wireCatalog,
+	(*App).wireOrders,
 }

@@ -18,6 +18,7 @@ import (
 	"shopstream/commands"
 	"shopstream/domain"
 	"shopstream/eventstore"
+	"shopstream/internal/rediscache"
 	"shopstream/internal/sqldb"
 	"shopstream/projections"
 	"shopstream/readapi"
@@ -35,6 +36,7 @@ type App struct {
 	Tail   *eventstore.Tail
 	Writer *commands.Writer
 	Models *projections.Store
+	Cache  *rediscache.Cache
 
 	Rankings readapi.Rankings
 

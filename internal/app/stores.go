@@ -9,6 +9,7 @@ import (
 
 	"shopstream/commands"
 	"shopstream/eventstore"
+	"shopstream/internal/rediscache"
 	"shopstream/internal/redisdb"
 	"shopstream/internal/sqldb"
 	"shopstream/projections"
@@ -80,6 +81,7 @@ func (a *App) openReadSide(ctx context.Context) (err error) {
 		a.closeLater(a.ReadDB)
 	}
 	a.Models = projections.NewStore(a.ReadDB, a.Tail, a.Log)
+	a.Cache = rediscache.New(a.Redis, a.Models, a.Events, a.Shop().ID)
 	if a.Redis == nil {
 		return nil
 	}

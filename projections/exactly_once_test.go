@@ -15,11 +15,8 @@ import (
 	"shopstream/eventstore"
 	"shopstream/internal/sqldb"
 	"shopstream/projections"
-	"shopstream/test/servers"
 	"shopstream/test/storetest"
 )
-
-func TestMain(m *testing.M) { servers.Main(m) }
 
 // viewCounter adds a row for each batch, so an event applied twice shows in the sum. after may spoil the batch.
 func viewCounter(name string, after func() error) *projections.Model {

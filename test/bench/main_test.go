@@ -8,4 +8,12 @@ import (
 	"shopstream/test/servers"
 )
 
-func TestMain(m *testing.M) { servers.Main(m) }
+func TestMain(m *testing.M) { servers.Main(tabled{m}) }
+
+// tabled prints the table once all benchmarks have run.
+type tabled struct{ *testing.M }
+
+func (m tabled) Run() int {
+	defer printTable()
+	return m.M.Run()
+}

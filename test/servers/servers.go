@@ -29,7 +29,7 @@ var shared struct {
 }
 
 // Main runs the tests, stops the servers they shared, and exits.
-func Main(m *testing.M) {
+func Main(m interface{ Run() int }) {
 	code := m.Run()
 	shared.Lock()
 	for i := len(shared.cleanups) - 1; i >= 0; i-- {

@@ -1,0 +1,92 @@
+//go:build linux
+
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"shopstream/domain"
+	"shopstream/eventstore"
+	"shopstream/internal/app"
+	"shopstream/test/bench/conventional"
+	"shopstream/test/servers"
+	"shopstream/test/shoptest"
+)
+
+// BenchmarkRebuild times `shopstream rebuild` of everything, beside watermill-sql's subscriber with one write an event.
+func BenchmarkRebuild(b *testing.B) {
+	database, redisURL := databases(b), servers.OwnRedis(b).URL
+	theirs := openConventional(b, database(), redisURL)
+	const baselineEvents = 10_000
+	events := make([]conventional.Event, baselineEvents)
+	for i := range events {
+		events[i] = conventional.Event{Type: "view", ProductID: 1 + rand.Int64N(int64(products()))}
+	}
+	require.NoError(b, theirs.Publish(theirs.DB, events...))
+	replay := func(write func(context.Context, conventional.Event) error) func() float64 {
+		return func() float64 {
+			ctx, stop := context.WithCancel(b.Context())
+			defer stop()
+			var started time.Time
+			left := sized(baselineEvents)
+			err := theirs.Follow(ctx, fmt.Sprint("replay-", rand.Int64()), func(_ context.Context, event conventional.Event) error {
+				if started.IsZero() {
+					started = time.Now()
+				}
+				if left--; left == 0 {
+					stop()
+				}
+				return write(b.Context(), event)
+			})
+			require.ErrorIs(b, err, context.Canceled)
+			return float64(sized(baselineEvents)) / time.Since(started).Seconds()
+		}
+	}
+
+	for _, total := range []int{sized(500_000), sized(5_000_000)} {
+		b.Run(fmt.Sprint(total), func(b *testing.B) {
+			full := shoptest.New(b, shoptest.Embedded, func(config *app.Config) { config.DB, config.Redis = database(), servers.OwnRedis(b).URL })
+			embedded := shoptest.New(b, shoptest.Embedded)
+			var memory [2]float64
+			rebuild := func(shop *shoptest.Shop, peakMB *float64) func() float64 {
+				writeHistory(b, shop, total/50, total)
+				return func() float64 {
+					command, started := shop.Command("rebuild"), time.Now()
+					output, err := command.CombinedOutput()
+					require.NoError(b, err, "%s", output)
+					*peakMB = max(*peakMB, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+					return float64(total) / time.Since(started).Seconds()
+				}
+			}
+			figures := measure(rebuild(full, &memory[0]), rebuild(embedded, &memory[1]), replay(theirs.Count),
+				func() float64 { return decodedScan(b, full, total) }, replay(theirs.Score))
+			full.CLI("verify").OK()
+
+			work := fmt.Sprintf("Rebuild of everything, %.1f million events", float64(total)/1e6)
+			report(b, work+", beside one SQL write an event", "/s", figures[:4]...)
+			report(b, work+", beside one ZINCRBY an event", "/s", figures[0], figures[1], figures[4])
+			report(b, work+": peak memory", "MB", memory[:]...)
+		})
+	}
+}
+
+func decodedScan(b *testing.B, shop *shoptest.Shop, total int) float64 {
+	log, db, err := app.OpenLog(b.Context(), shop.Config)
+	require.NoError(b, err)
+	defer db.Close()
+	started := time.Now()
+	for read := 0; read < total; {
+		records, err := log.Read(b.Context(), domain.Position(read), eventstore.MaxSegment)
+		require.NoError(b, err)
+		require.NotEmpty(b, records)
+		read += len(records)
+	}
+	return float64(total) / time.Since(started).Seconds()
+}

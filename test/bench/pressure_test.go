@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"os"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -67,7 +64,7 @@ func (a *arena) overload(b *testing.B) {
 		}).allSucceeded(b)
 		require.Equal(b, len(flood.latencies), flood.succeeded()+flood.statuses[http.StatusServiceUnavailable], flood.statuses)
 		shed = append(shed, 100*float64(flood.statuses[http.StatusServiceUnavailable])/float64(len(flood.latencies)))
-		memory, latency = append(memory, processStatusMB(b, s.process.Pid, "VmRSS")), append(latency, orders.milliseconds(99))
+		memory, latency = append(memory, memoryMB(s.process.Pid, "VmRSS")), append(latency, orders.milliseconds(99))
 		s.settle(b)
 	}
 	report(b, "At twice peak, on 9,000 connections: views shed", "%", shed...)
@@ -81,39 +78,14 @@ func BenchmarkIdle(b *testing.B) {
 	time.Sleep(2 * time.Second)
 	var cpu, memory []float64
 	for _, s := range idle {
-		cpu = append(cpu, -cpuSeconds(b, s.process.Pid))
+		cpu = append(cpu, -cpuSeconds(s.process.Pid))
 	}
 	span := 10 * spell()
 	time.Sleep(span)
 	for i, s := range idle {
-		cpu[i] = 100 * (cpu[i] + cpuSeconds(b, s.process.Pid)) / span.Seconds()
-		memory = append(memory, processStatusMB(b, s.process.Pid, "VmRSS"))
+		cpu[i] = 100 * (cpu[i] + cpuSeconds(s.process.Pid)) / span.Seconds()
+		memory = append(memory, memoryMB(s.process.Pid, "VmRSS"))
 	}
 	report(b, "Idle: share of a core", "%", cpu...)
 	report(b, "Idle: resident memory", "MB", memory...)
-}
-
-func procFile(b *testing.B, pid int, name string) string {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name))
-	if err != nil {
-		b.Skip("this figure needs Linux's /proc")
-	}
-	return string(text)
-}
-
-func processStatusMB(b *testing.B, pid int, field string) float64 {
-	_, rest, _ := strings.Cut(procFile(b, pid, "status"), field+":")
-	kilobytes, err := strconv.ParseFloat(strings.Fields(rest)[0], 64)
-	require.NoError(b, err)
-	return kilobytes / 1024
-}
-
-func cpuSeconds(b *testing.B, pid int) (seconds float64) {
-	_, rest, _ := strings.Cut(procFile(b, pid, "stat"), ") ")
-	for _, ticks := range strings.Fields(rest)[11:13] { // utime and stime.
-		n, err := strconv.ParseFloat(ticks, 64)
-		require.NoError(b, err)
-		seconds += n / 100
-	}
-	return seconds
 }

@@ -1,12 +1,9 @@
-//go:build linux
-
 package bench
 
 import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"syscall"
 	"testing"
 	"time"
 
@@ -58,11 +55,9 @@ func BenchmarkRebuild(b *testing.B) {
 			rebuild := func(shop *shoptest.Shop, peakMB *float64) func() float64 {
 				writeHistory(b, shop, total/50, total)
 				return func() float64 {
-					command, started := shop.Command("rebuild"), time.Now()
-					output, err := command.CombinedOutput()
-					require.NoError(b, err, "%s", output)
-					*peakMB = max(*peakMB, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
-					return float64(total) / time.Since(started).Seconds()
+					elapsed, megabytes := runWatched(b, shop.Command("rebuild"))
+					*peakMB = max(*peakMB, megabytes)
+					return float64(total) / elapsed.Seconds()
 				}
 			}
 			figures := measure(rebuild(full, &memory[0]), rebuild(embedded, &memory[1]), replay(theirs.Count),

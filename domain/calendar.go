@@ -23,15 +23,18 @@ type Hour int32
 
 // ParseDay reads yyyyMMdd or yyyy-MM-dd.
 func ParseDay(field, text string) (Day, error) {
-	layout := time.DateOnly
-	if len(text) == len("20060102") {
-		layout = "20060102"
-	}
-	date, err := time.Parse(layout, text)
+	date, err := parseDate(text)
 	if err != nil || date.Year() < 1971 {
 		return 0, BadField(field, "must be a date after 1970, as yyyyMMdd or yyyy-MM-dd, not %.40q", text)
 	}
 	return Day(date.Unix() / 86400), nil
+}
+
+func parseDate(text string) (time.Time, error) {
+	if len(text) == len("20060102") {
+		return time.Parse("20060102", text)
+	}
+	return time.Parse(time.DateOnly, text)
 }
 
 func (d Day) String() string { return d.Hour(0).wall().Format(time.DateOnly) }

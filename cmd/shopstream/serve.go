@@ -16,11 +16,16 @@ type serveCommand struct {
 	AdminKey  string     `placeholder:"KEY" help:"Use this admin key instead of the generated one."`
 	ServerKey string     `placeholder:"KEY" help:"Use this server key instead of the generated one."`
 	Roles     []app.Role `default:"api,project,schedule,kafka" enum:"api,project,schedule,kafka" help:"The work that this process takes on."`
+
+	NoSignUp     bool        `help:"Close sign-up, for a shop whose users are all its own customers."`
+	CORSOrigin   web.Origins `name:"cors-origin" placeholder:"ORIGIN" help:"Let pages on these origins call the API, such as https://shop.example. * is any origin, without cookies."`
+	TrustedProxy []web.Proxy `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, s *session) error {
 	s.config.Create = true
 	s.config.Keys = web.Keys{Admin: c.AdminKey, Server: c.ServerKey}
+	s.config.NoSignUp, s.config.CORSOrigins, s.config.TrustedProxies = c.NoSignUp, c.CORSOrigin, c.TrustedProxy
 	for {
 		err := c.serve(ctx, s)
 		if !errors.Is(err, eventstore.ErrRewound) {

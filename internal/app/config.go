@@ -35,6 +35,12 @@ type Config struct {
 
 	// Keys that are given replace the generated ones, and are not stored.
 	Keys web.Keys
+	// NoSignUp closes POST /users.
+	NoSignUp bool
+	// CORSOrigins may call the API from a browser.
+	CORSOrigins web.Origins
+	// TrustedProxies are believed when they say whom they forward for.
+	TrustedProxies []web.Proxy
 
 	Version string
 	Log     *slog.Logger

@@ -57,6 +57,11 @@ func (c *Call) Visitor() Visitor {
 	if c.Caller.Is&User != 0 {
 		return Visitor{user: c.Caller.UserID}
 	}
+	return c.Address()
+}
+
+// Address is where the request comes from, whoever sent it.
+func (c *Call) Address() Visitor {
 	address, _ := netip.ParseAddr(c.echo.RealIP())
 	// One IPv6 subscriber has a whole /64.
 	if address = address.Unmap(); address.Is6() {

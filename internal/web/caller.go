@@ -34,6 +34,8 @@ type Caller struct {
 	// Is holds every kind that applies: the server acting for a customer is both Server and User.
 	Is     Callers
 	UserID domain.UserID
+	// Stamp is the one that the user's account had when their proof was checked.
+	Stamp string
 	// ExpiresAt and Scope are a token's. They are zero for any other proof.
 	ExpiresAt time.Time
 	Scope     string
@@ -81,7 +83,10 @@ func (api *API) admit(call *Call) error {
 			call.Caller.Is, bearer = Server, ""
 		}
 	}
-	if api.Users != nil {
+	// A probe must answer without the database, and a key that is refused anyway must not register a customer.
+	if call.Route.Probe || call.Caller.Trusted() && call.Route.Callers&(call.Caller.Is|User) == 0 {
+		bearer = ""
+	} else if api.Users != nil {
 		if err := api.Users.Identify(call, bearer); err != nil {
 			return err
 		}

@@ -44,7 +44,20 @@ func (l *Limiter[K]) Take(call *Call, key K, what string) error {
 	if current.used <= l.most {
 		return nil
 	}
-	call.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(float64(current.ends-now)/1000))))
+	return l.refuse(call, current.ends-now, what)
+}
+
+// Check refuses as Take would, but uses nothing.
+func (l *Limiter[K]) Check(call *Call, key K, what string) error {
+	now := domain.InstantOf(l.shop.Now())
+	if current, _ := l.windows.GetIfPresent(key); now < current.ends && current.used >= l.most {
+		return l.refuse(call, current.ends-now, what)
+	}
+	return nil
+}
+
+func (l *Limiter[K]) refuse(call *Call, left domain.Instant, what string) error {
+	call.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(float64(left)/1000))))
 	return domain.TooOften.Refuse("rate-limited", "too many %s: the limit is %d in %.0f seconds", what, l.most, l.span.Seconds())
 }
 

@@ -73,13 +73,15 @@ func TestTokenDoesNotOpenAnotherAccountWithTheSameID(t *testing.T) {
 	second.Public.Bearer(userToken(first.Customer("ann"), nil)).Get("users/me").Refused(401, "bad-credentials", "sign in again")
 }
 
-// idleUserStreams serves the shop's API with one more route: a stream that lasts as long as its call does.
+// idleUserStreams serves the shop's API with one more route: a stream that lasts until it is revoked.
 func idleUserStreams(t *testing.T, shop *shoptest.Shop) (open func(token string) (ended context.Context)) {
 	api := shop.App.NewAPI([]app.Role{app.RoleAPI})
 	web.HandleRaw(api, web.Route{Method: http.MethodGet, Path: "/idle", Callers: web.User, Summary: "Idle"}, web.Text("text/plain"),
 		func(call *web.Call, _ *struct{}, w http.ResponseWriter) error {
+			ctx, end := context.WithCancel(call)
+			defer api.Users.OnRevoked(call, end)()
 			err := http.NewResponseController(w).Flush()
-			<-call.Done()
+			<-ctx.Done()
 			return err
 		})
 	server := httptest.NewServer(api)

@@ -42,9 +42,6 @@ func (d *Door) Identify(call *web.Call, bearer string) error {
 	}
 	call.Caller.Is |= web.User
 	call.Caller.UserID, call.Caller.Stamp = who.UserID, who.Stamp
-	if call.Route.Timeout == 0 {
-		return d.endWithStamp(call, who)
-	}
 	return nil
 }
 

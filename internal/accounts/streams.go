@@ -11,7 +11,7 @@ import (
 	"shopstream/internal/web"
 )
 
-// streams are the users' requests that have no time limit. Each would otherwise outlive a stolen token's revocation.
+// streams are the users' open streams, which would otherwise go on serving a stolen token after its revocation.
 type streams struct {
 	mu   sync.Mutex
 	open map[domain.UserID][]*stream
@@ -19,7 +19,7 @@ type streams struct {
 
 type stream struct {
 	stamp string
-	end   context.CancelFunc
+	end   func()
 }
 
 func (s *streams) add(user domain.UserID, one *stream) (remove func()) {
@@ -53,13 +53,15 @@ func (s *streams) of(users []domain.UserID) map[*stream]domain.UserID {
 	return owners
 }
 
-// endWithStamp makes the call's context end when its account is erased or gets a new password.
-func (a *Accounts) endWithStamp(call *web.Call, who commands.Identity) error {
-	ctx, end := context.WithCancel(call.Context)
-	call.Context = ctx
-	context.AfterFunc(ctx, a.streams.add(who.UserID, &stream{who.Stamp, end}))
+// OnRevoked calls end when the caller's account is erased or gets a new password, until stop.
+func (a *Accounts) OnRevoked(call *web.Call, end func()) (stop func()) {
+	who := commands.Identity{UserID: call.Caller.UserID, Stamp: call.Caller.Stamp}
+	stop = a.streams.add(who.UserID, &stream{who.Stamp, end})
 	// A change may have come between the proof and now.
-	return a.confirm(ctx, who)
+	if a.confirm(call, who) != nil {
+		end()
+	}
+	return stop
 }
 
 // endRevokedStreams also ends those that it cannot check. Their clients connect again, and are checked then.

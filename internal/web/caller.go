@@ -62,6 +62,9 @@ type Users interface {
 	// Identify adds the user whom a request names to call.Caller, which so far tells only what key it holds. bearer is
 	// the request's bearer value if that is no key. A request that names no user is not an error; a false claim is.
 	Identify(call *Call, bearer string) error
+	// OnRevoked is for a stream that outlives its request. Until stop, it calls end when the user is erased or gets a
+	// new password. end must not wait, and may be called more than once.
+	OnRevoked(call *Call, end func()) (stop func())
 }
 
 var (

@@ -37,7 +37,7 @@ func rules(name string, queued, perCommit int) laneRules {
 
 var lanes = [...]laneRules{
 	Urgent:     rules("urgent", 50_000, 2_000),
-	Casual:     rules("casual", 10_000, 2_000),
+	Casual:     rules("casual", 4_000, 2_000),
 	Bulk:       rules("bulk", 100_000, 5_000),
 	Background: rules("background", 50_000, 1_000),
 }

@@ -65,13 +65,13 @@ func (s *Store) Begin(ctx context.Context) (*Append, error) {
 // Release gives up the head. It does nothing after Commit, so it can be deferred.
 func (a *Append) Release() { a.tx.Rollback() }
 
-// InDoubtError reports a commit that got no reply. Store.Committed tells what became of it.
+// InDoubtError reports a commit that was not confirmed. Store.Committed tells what became of it.
 type InDoubtError struct {
 	Head  Head
 	Cause error
 }
 
-func (e InDoubtError) Error() string { return "the commit got no reply: " + e.Cause.Error() }
+func (e InDoubtError) Error() string { return "the commit was not confirmed: " + e.Cause.Error() }
 func (e InDoubtError) Unwrap() error { return e.Cause }
 
 var (
@@ -92,6 +92,7 @@ func (a *Append) Commit(ctx context.Context, entries []Entry, state map[string][
 		mark := Mark{a.Head.Position + domain.Position(i+1), head.RecordedAt}
 		records[i] = Record{mark, entry.OccurredAt, entry.Event, len(entry.Data)}
 	}
+	a.tx = a.tx.Pipelined()
 	if err := a.insert(ctx, entries, head); err != nil {
 		return nil, fmt.Errorf("insert events: %w", err)
 	}

@@ -72,15 +72,17 @@ func (db *DB) Write(ctx context.Context, write func(Tx) error) error {
 	return tx.Commit()
 }
 
-// Begin starts a write transaction. It ends with ctx, if not before.
+// Begin starts a write transaction, which Commit or Rollback must end. It cannot commit once ctx has ended.
 func (db *DB) Begin(ctx context.Context) (Tx, error) {
-	if db.Dialect == SQLite {
-		leave, err := db.takeTurn(ctx)
-		if err != nil {
-			return Tx{}, err
-		}
-		defer leave()
+	if db.Dialect == MySQL {
+		tx, err := beginPipeline(ctx, db.writes)
+		return Tx{Querier: Querier{Dialect: MySQL, conn: tx}, tx: tx}, err
 	}
+	leave, err := db.takeTurn(ctx)
+	if err != nil {
+		return Tx{}, err
+	}
+	defer leave()
 	tx, err := db.writes.BeginTxx(ctx, nil)
-	return Tx{Querier{Dialect: db.Dialect, conn: tx}, tx}, err
+	return Tx{Querier: Querier{Dialect: SQLite, conn: tx}, tx: tx}, err
 }

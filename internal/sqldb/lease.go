@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"time"
@@ -64,7 +63,7 @@ func (db *DB) withSessionLock(ctx context.Context, name string, work func(contex
 		return err
 	}
 	// Ending the session frees the lock; handing it back to the pool would not.
-	defer func() { _ = session.Raw(func(any) error { return driver.ErrBadConn }) }()
+	defer discard(session)
 
 	lock := db.sessionLock(name)
 	for taken := (sql.NullBool{}); !taken.Bool; {

@@ -41,6 +41,7 @@ func OpenMySQL(ctx context.Context, address string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	config.MultiStatements = true // For pipelines.
 	writes, err := mysqlPool(config, writingSession, mysqlWriters)
 	if err != nil {
 		return nil, errors.Join(err, reads.Close())

@@ -11,7 +11,19 @@ import (
 // Tx is a write transaction.
 type Tx struct {
 	Querier
-	tx *sqlx.Tx
+	tx interface {
+		sqlx.ExecerContext
+		Commit() error
+		Rollback() error
+	}
+	pipelined bool
+}
+
+// Pipelined returns the same transaction, but one whose writes may wait to be sent with the next query or the commit.
+// Their errors then come from that.
+func (tx Tx) Pipelined() Tx {
+	tx.pipelined = true
+	return tx
 }
 
 // Naming returns the same transaction, rewriting each {table} with names.
@@ -28,7 +40,14 @@ func (tx Tx) Rollback() { _ = tx.tx.Rollback() }
 
 // Exec runs one statement.
 func (tx Tx) Exec(ctx context.Context, statement string, args ...any) error {
-	_, err := tx.Changed(ctx, statement, args...)
+	return tx.send(ctx, tx.expand(statement), args)
+}
+
+func (tx Tx) send(ctx context.Context, statement string, args []any) error {
+	if mysql, is := tx.tx.(*pipeline); is && tx.pipelined {
+		return mysql.hold(ctx, statement, args)
+	}
+	_, err := tx.tx.ExecContext(ctx, statement, args...)
 	return err
 }
 
@@ -80,8 +99,9 @@ func (tx Tx) insert(ctx context.Context, table string, columns []string, rows Ro
 	statementFor := func(values int) string { return prefix + strings.Repeat(row+",", values/width-1) + row + suffix }
 
 	// SQLite's cost is in compiling, so it reruns one small statement. MySQL's is in round trips.
-	if chunk := sqliteStatementRows * width; tx.Dialect == SQLite && len(rows) >= chunk {
-		statement, err := tx.tx.PrepareContext(ctx, statementFor(chunk))
+	chunk := sqliteStatementRows * width
+	if sqlite, is := tx.tx.(*sqlx.Tx); is && len(rows) >= chunk {
+		statement, err := sqlite.PrepareContext(ctx, statementFor(chunk))
 		if err != nil {
 			return err
 		}
@@ -97,7 +117,7 @@ func (tx Tx) insert(ctx context.Context, table string, columns []string, rows Ro
 		if tx.Dialect == MySQL {
 			values = rows.fitting(width, mysqlStatementBytes)
 		}
-		if _, err := tx.tx.ExecContext(ctx, statementFor(values), rows[:values]...); err != nil {
+		if err := tx.send(ctx, statementFor(values), rows[:values]); err != nil {
 			return err
 		}
 		rows = rows[values:]
@@ -107,18 +127,23 @@ func (tx Tx) insert(ctx context.Context, table string, columns []string, rows Ro
 
 // fitting counts the values of the leading rows that take about limit bytes, and of one row at least.
 func (r Rows) fitting(width, limit int) int {
-	size := 0
-	for i, value := range r {
-		if i%width == 0 && size > limit {
-			return i
-		}
+	values := 0
+	for size := 0; values < len(r) && size <= limit; values += width {
+		size += r[values : values+width].bytes()
+	}
+	return values
+}
+
+// bytes is about what the values take in a statement.
+func (r Rows) bytes() int {
+	size := 12 * len(r)
+	for _, value := range r {
 		switch value := value.(type) {
 		case string:
 			size += len(value)
 		case []byte:
 			size += len(value)
 		}
-		size += 12
 	}
-	return len(r)
+	return size
 }

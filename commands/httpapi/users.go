@@ -52,15 +52,15 @@ func SignUp(api *web.API, writer *commands.Writer, door *accounts.Door, closed b
 		if closed {
 			return none, errSignUpClosed
 		}
-		body := in.Body
-		command := commands.SignUp{LoginID: body.LoginID, Name: body.Name, BirthDate: body.BirthDate, Email: body.Email, Password: body.Password}
-		if err := command.Check(); err != nil {
-			return none, err
-		}
 		if !call.Caller.Trusted() {
 			if err := limiter.Take(call, call.Address(), "sign-ups"); err != nil {
 				return none, err
 			}
+		}
+		body := in.Body
+		command := commands.SignUp{LoginID: body.LoginID, Name: body.Name, BirthDate: body.BirthDate, Email: body.Email, Password: body.Password}
+		if err := command.Check(); err != nil {
+			return none, err
 		}
 		if command.PasswordHash, err = accounts.Hash(call, body.Password); err != nil {
 			return none, err

@@ -82,9 +82,10 @@ func (d *Door) ByPassword(call *web.Call, loginID, password string) (commands.Id
 		return commands.Identity{}, err
 	}
 	if who, seen := d.passwords.proven.GetIfPresent(try); seen {
-		if err := d.confirm(call, who); !errors.Is(err, errRevoked) {
+		if err := d.confirm(call, who); !errors.Is(err, errRevoked) && !errors.Is(err, domain.ErrAccountGone) {
 			return who, err
 		}
+		// The same password may have been set again, or the login id taken again.
 		d.passwords.proven.Invalidate(try)
 	}
 	// Equal attempts share one check, so it outlives the caller who began it.

@@ -4,6 +4,7 @@ package app
 var features = []func(*App) error{
 	(*App).wireRankings,
 	(*App).wireActivity,
+	(*App).wireNotifications,
 	(*App).wireUsers,
 	(*App).wireReplay,
 	(*App).wireCatalog,

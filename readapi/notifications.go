@@ -56,7 +56,11 @@ func NotificationStream(api *web.API, hub *inbox.Hub, streams *sse.Streams) {
 			return err
 		}
 		subscription.OnNews(stream.Wake)
-		stream.Follow(framesOf(subscription), subscription.Close)
+		stopWatching := api.Users.OnRevoked(call, stream.End)
+		stream.Follow(framesOf(subscription), func() {
+			stopWatching()
+			subscription.Close()
+		})
 		return nil
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strconv"
 
 	"shopstream/domain"
 	"shopstream/eventstore"
@@ -48,6 +49,13 @@ func recipients(event domain.Event) []domain.UserID {
 		return []domain.UserID{event.UserID}
 	case domain.OrderCancelled:
 		return []domain.UserID{event.UserID}
+	case domain.CouponIssued:
+		return []domain.UserID{event.UserID}
+	case domain.CouponRefused:
+		// Anyone else was told in the reply.
+		if event.Unanswered {
+			return []domain.UserID{event.UserID}
+		}
 	}
 	return nil
 }
@@ -74,17 +82,29 @@ func noticeOf(event domain.Event) domain.Notice {
 			IDs []domain.NotificationID `json:"ids,omitempty"`
 		}{event.All, event.IDs})}
 	case domain.OrderPlaced:
-		return builtIn("ORDER_PLACED", "Order placed", event.OrderID,
-			fmt.Appendf(nil, `{"orderId":%d,"paymentAmount":%d}`, event.OrderID, event.Total-event.Discount))
+		return domain.Notice{Type: "ORDER_PLACED", Title: "Order placed", RefID: number(event.OrderID),
+			Data: fmt.Appendf(nil, `{"orderId":%d,"paymentAmount":%d}`, event.OrderID, event.Total-event.Discount)}
 	case domain.OrderCancelled:
-		return builtIn("ORDER_CANCELLED", "Order cancelled", event.OrderID, fmt.Appendf(nil, `{"orderId":%d}`, event.OrderID))
+		return domain.Notice{Type: "ORDER_CANCELLED", Title: "Order cancelled", RefID: number(event.OrderID),
+			Data: fmt.Appendf(nil, `{"orderId":%d}`, event.OrderID)}
+	case domain.CouponIssued:
+		return domain.Notice{Type: "COUPON_ISSUED", Title: "Coupon issued", Body: event.Name, RefID: number(event.CouponID),
+			Data: encode(couponOutcome{CouponID: event.CouponID, UserCouponID: event.UserCouponID, RequestID: event.RequestID})}
+	case domain.CouponRefused:
+		return domain.Notice{Type: "COUPON_REFUSED", Title: "Coupon not issued", Body: event.Name, RefID: number(event.CouponID),
+			Data: encode(couponOutcome{CouponID: event.CouponID, Reason: event.Reason, RequestID: event.RequestID})}
 	}
 	panic("no notice for " + event.Type())
 }
 
-func builtIn[Ref ~int64](noticeType, title string, ref Ref, data json.RawMessage) domain.Notice {
-	return domain.Notice{Type: noticeType, Title: title, RefID: fmt.Append(nil, int64(ref)), Data: data}
+type couponOutcome struct {
+	CouponID     domain.CouponID     `json:"couponId"`
+	UserCouponID domain.UserCouponID `json:"userCouponId,omitempty"`
+	Reason       domain.CouponDenial `json:"reason,omitempty"`
+	RequestID    string              `json:"requestId,omitempty"`
 }
+
+func number[ID ~int64](id ID) json.RawMessage { return strconv.AppendInt(nil, int64(id), 10) }
 
 // encode gives one line of JSON. It cannot fail, since all raw JSON in an event was checked before it was stored.
 func encode[T any](value T) []byte {

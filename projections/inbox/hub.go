@@ -98,12 +98,6 @@ func (h *Hub) handOut(records []eventstore.Record) error {
 			continue // The hub fell idle during the read, and has started again further on.
 		}
 		h.at = ID(record.Mark)
-		if erased, ok := record.Event.(domain.UserErased); ok {
-			for _, s := range h.users[erased.UserID] {
-				s.erased = true
-				s.wake()
-			}
-		}
 		var entry *Entry
 		for _, user := range recipients(record.Event) {
 			for _, s := range h.users[user] {

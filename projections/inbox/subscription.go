@@ -2,7 +2,6 @@ package inbox
 
 import (
 	"context"
-	"errors"
 
 	"shopstream/domain"
 )
@@ -13,8 +12,6 @@ const (
 	// maxHandful bounds the payload bytes that Next gives at once, and so what a stalled client ties up.
 	maxHandful = 64 << 10
 )
-
-var errErased = errors.New("the user was erased")
 
 // Subscription is one client's place in one user's entries. It has one cursor, and each Next gives what follows that
 // cursor, from memory or from storage, so a replay and live delivery cannot interleave.
@@ -27,10 +24,9 @@ type Subscription struct {
 	unproven bool
 	greeted  bool
 
-	// live holds all the user's entries after liveAfter that are not yet given. The hub's lock guards these four.
+	// live holds all the user's entries after liveAfter that are not yet given. The hub's lock guards these three.
 	live      []*Entry
 	liveAfter ID
-	erased    bool
 	wake      func()
 }
 
@@ -65,17 +61,8 @@ func (s *Subscription) Next(ctx context.Context) ([]Entry, error) {
 		return []Entry{greeting}, nil
 	}
 	for {
-		s.hub.mu.Lock()
-		erased, upTo := s.erased, s.liveAfter
-		behind := s.unproven || s.cursor.Position < upTo.Position
-		var next []Entry
-		if !behind {
-			next = s.takeLive()
-		}
-		s.hub.mu.Unlock()
-		if erased {
-			return nil, errErased
-		} else if !behind {
+		next, upTo, caughtUp := s.takeLive()
+		if caughtUp {
 			return next, nil
 		}
 		if next, err := s.replay(ctx, upTo); len(next) > 0 || err != nil {
@@ -84,7 +71,13 @@ func (s *Subscription) Next(ctx context.Context) ([]Entry, error) {
 	}
 }
 
-func (s *Subscription) takeLive() (next []Entry) {
+// takeLive gives what waits in memory, unless the cursor has first to be brought up to a place.
+func (s *Subscription) takeLive() (next []Entry, upTo ID, caughtUp bool) {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	if s.unproven || s.cursor.Position < s.liveAfter.Position {
+		return nil, s.liveAfter, false
+	}
 	for size := 0; len(s.live) > 0 && size < maxHandful; s.live = s.live[1:] {
 		if entry := s.live[0]; entry.Position > s.cursor.Position {
 			next, size, s.cursor = append(next, *entry), size+len(entry.Payload), entry.ID
@@ -93,7 +86,7 @@ func (s *Subscription) takeLive() (next []Entry) {
 	if len(s.live) == 0 {
 		s.live = nil
 	}
-	return next
+	return next, ID{}, true
 }
 
 // replay gives the next stored entries up to a place, and moves the cursor there once there are no more.

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shopstream/internal/app"
+	"shopstream/internal/web"
 	"shopstream/test/servers"
 	"shopstream/test/shoptest"
 )
@@ -47,7 +48,7 @@ func TestEventSourceOnAnotherOriginAndBehindNginxResumesAfterARestart(t *testing
 		pages, gaveUp := http.NewServeMux(), make(chan struct{})
 		site := httptest.NewServer(pages)
 		defer site.Close()
-		shop := shoptest.New(t, setup, func(config *app.Config) { config.CORSOrigins = []string{site.URL} }).Start()
+		shop := shoptest.New(t, setup, func(config *app.Config) { config.CORSOrigins = web.Origins{web.Origin(site.URL)} }).Start()
 		page := fmt.Sprintf(notificationPage, shop.URL, servers.Nginx(t, shop.URL), notificationToken(shop.Customer("ann")), script)
 		pages.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
 		pages.HandleFunc("/gave-up", func(http.ResponseWriter, *http.Request) { close(gaveUp) })

@@ -52,6 +52,7 @@ func (c RequestCoupons) EventKeys() (keys []string) {
 }
 
 func (c RequestCoupons) Need(s *domain.State) {
+	domain.UserIDs.Need(s)
 	for i := range c.Requests {
 		request := &c.Requests[i]
 		user := request.UserID
@@ -64,17 +65,24 @@ func (c RequestCoupons) Need(s *domain.State) {
 	}
 }
 
+// couponRound knows what the users whom it registers hold. Need could not prefetch that, having no ids for them yet.
+type couponRound struct {
+	CouponRequestSummary
+	firstNewUser domain.UserID
+	won          map[domain.CouponClaim]bool
+}
+
 func (c RequestCoupons) Decide(d *Decision) (CouponRequestSummary, error) {
-	var summary CouponRequestSummary
+	round := couponRound{firstNewUser: domain.UserIDs.Next(d.State), won: map[domain.CouponClaim]bool{}}
 	for i := range c.Requests {
-		err := d.Attempt(func() error { return c.Requests[i].decide(d, &summary) })
+		err := d.Attempt(func() error { return c.Requests[i].decide(d, &round) })
 		if refusal, refused := errors.AsType[domain.Refusal](err); refused {
-			summary.Rejected = append(summary.Rejected, Rejection{i, refusal.Reason, refusal.Message})
+			round.Rejected = append(round.Rejected, Rejection{i, refusal.Reason, refusal.Message})
 		} else if err != nil {
 			return CouponRequestSummary{}, err
 		}
 	}
-	return summary, nil
+	return round.CouponRequestSummary, nil
 }
 
 func (r *CouponRequest) check() error {
@@ -90,7 +98,7 @@ func (r *CouponRequest) check() error {
 	return domain.CheckCode("requestId", r.RequestID, domain.MaxRequestIDBytes)
 }
 
-func (r *CouponRequest) decide(d *Decision, summary *CouponRequestSummary) error {
+func (r *CouponRequest) decide(d *Decision, round *couponRound) error {
 	if err := r.check(); err != nil {
 		return err
 	}
@@ -99,7 +107,7 @@ func (r *CouponRequest) decide(d *Decision, summary *CouponRequestSummary) error
 		if first.Fingerprint != fingerprint {
 			return errEventIDReused
 		}
-		summary.Duplicates++
+		round.Duplicates++
 		return nil
 	}
 	requestedAt := d.Now
@@ -111,34 +119,29 @@ func (r *CouponRequest) decide(d *Decision, summary *CouponRequestSummary) error
 	if err != nil {
 		return err
 	}
-	claim, holdsIt, err := r.claim(d)
-	if err != nil {
+	claim := domain.CouponClaim{CouponID: r.CouponID}
+	if claim.UserID, err = r.user(d); err != nil {
 		return err
+	}
+	holdsIt := round.won[claim]
+	if claim.UserID < round.firstNewUser {
+		_, holdsIt = domain.Holdings.Get(d.State, claim)
 	}
 	if denial := coupon.Denial(holdsIt, d.Now); denial != "" {
 		refused := domain.CouponRefused{CouponClaim: claim, Reason: denial, Unanswered: true, RequestID: r.RequestID, Name: coupon.Name}
 		d.RecordFact(refused, requestedAt, r.Key, fingerprint)
-		summary.Denied++
+		round.Denied++
 	} else {
 		d.RecordFact(coupon.IssueTo(d.State, claim.UserID, r.RequestID), requestedAt, r.Key, fingerprint)
-		summary.Issued++
+		round.Issued++
+		round.won[claim] = true
 	}
 	return nil
 }
 
-// claim finds the user, and whether they hold the coupon.
-func (r *CouponRequest) claim(d *Decision) (claim domain.CouponClaim, holdsIt bool, err error) {
-	claim = domain.CouponClaim{CouponID: r.CouponID, UserID: r.UserID}
-	newUser := domain.UserID(0)
+func (r *CouponRequest) user(d *Decision) (domain.UserID, error) {
 	if r.UserID != 0 {
-		err = CheckUser(d.State, r.UserID)
-	} else {
-		newUser = domain.UserIDs.Next(d.State)
-		claim.UserID, err = UserOfCustomer(d, "customerId", r.CustomerID)
+		return r.UserID, CheckUser(d.State, r.UserID)
 	}
-	// A user registered this moment holds nothing. Need could not prefetch that, so asking would cost a query each.
-	if err == nil && claim.UserID != newUser {
-		_, holdsIt = domain.Holdings.Get(d.State, claim)
-	}
-	return claim, holdsIt, err
+	return UserOfCustomer(d, "customerId", r.CustomerID)
 }

@@ -65,6 +65,16 @@ func (c UserCoupon) Quote(total Money, now Instant) (Money, error) {
 	return c.Discount(total), nil
 }
 
+// Redeem is the event that spends the coupon, which has this id.
+func (c UserCoupon) Redeem(id UserCouponID, on Redemption) CouponRedeemed {
+	return CouponRedeemed{c.CouponClaim, id, on}
+}
+
+// Release is the event that takes its redemption back.
+func (c UserCoupon) Release(id UserCouponID) CouponReleased {
+	return CouponReleased(c.Redeem(id, c.SpentOn))
+}
+
 func init() {
 	register[CouponRedeemed]()
 	register[CouponReleased]()

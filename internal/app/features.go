@@ -9,4 +9,5 @@ var features = []func(*App) error{
 	(*App).wireReplay,
 	(*App).wireCatalog,
 	(*App).wireOrders,
+	(*App).wireCoupons,
 }

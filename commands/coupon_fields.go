@@ -28,22 +28,16 @@ func (f CouponFields) Check() error {
 
 // over lays the fields over an offer, and checks the result.
 func (f CouponFields) over(offer domain.CouponOffer) (domain.CouponOffer, error) {
-	overlay(&offer.Name, f.Name)
-	overlay(&offer.Kind, f.Kind)
-	overlay(&offer.Value, f.Value)
-	overlay(&offer.MinOrderAmount, f.MinOrderAmount)
-	overlay(&offer.TotalQuantity, f.TotalQuantity)
-	overlay(&offer.StartsAt, f.StartsAt)
-	overlay(&offer.ExpiredAt, f.ExpiredAt)
-	overlay(&offer.Paused, f.Paused)
+	setIfNamed(&offer.Name, f.Name)
+	setIfNamed(&offer.Kind, f.Kind)
+	setIfNamed(&offer.Value, f.Value)
+	setIfNamed(&offer.MinOrderAmount, f.MinOrderAmount)
+	setIfNamed(&offer.TotalQuantity, f.TotalQuantity)
+	setIfNamed(&offer.StartsAt, f.StartsAt)
+	setIfNamed(&offer.ExpiredAt, f.ExpiredAt)
+	setIfNamed(&offer.Paused, f.Paused)
 	if f.Unlimited {
 		offer.TotalQuantity = 0
 	}
 	return offer, offer.Check()
-}
-
-func overlay[T any](field, sent *T) {
-	if sent != nil {
-		*field = *sent
-	}
 }

@@ -11,7 +11,7 @@ import (
 // MaxOrderItems bounds the lines of one order.
 const MaxOrderItems = 100
 
-// PlaceOrder takes the stock of all its items, or of none.
+// PlaceOrder takes the stock of all its items and spends its coupon, or changes nothing.
 type PlaceOrder struct {
 	UserID domain.UserID
 	Items  []OrderItem
@@ -55,6 +55,9 @@ func (c PlaceOrder) Check() error {
 
 func (c PlaceOrder) Need(s *domain.State) {
 	domain.OrderIDs.Need(s)
+	if c.CouponID != 0 {
+		domain.UserCoupons.Need(s, c.CouponID)
+	}
 	for _, item := range c.Items {
 		item.ref().Need(s)
 	}
@@ -80,11 +83,27 @@ func (c PlaceOrder) Decide(d *Decision) (domain.Order, error) {
 		}
 		placed.Lines = append(placed.Lines, line)
 	}
-	if shortage != nil {
-		return domain.Order{}, shortage
+	if err := cmp.Or(c.spendCoupon(d, &placed), shortage); err != nil {
+		return domain.Order{}, err
 	}
 	d.Record(placed)
 	return placed.Order(d.Now), nil
+}
+
+func (c PlaceOrder) spendCoupon(d *Decision, placed *domain.OrderPlaced) error {
+	if c.CouponID == 0 {
+		return nil
+	}
+	coupon, err := domain.FindUserCoupon(d.State, c.UserID, c.CouponID)
+	if err != nil {
+		return err
+	}
+	if placed.Discount, err = coupon.Quote(placed.Total, d.Now); err != nil {
+		return err
+	}
+	placed.UserCouponID = c.CouponID
+	d.Record(coupon.Redeem(c.CouponID, domain.Redemption{OrderID: placed.OrderID, Total: placed.Total, Discount: placed.Discount}))
+	return nil
 }
 
 // line prices the item, and gives its product's stock.

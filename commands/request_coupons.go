@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"errors"
 	"fmt"
 
 	"shopstream/domain"
@@ -74,15 +73,9 @@ type couponRound struct {
 
 func (c RequestCoupons) Decide(d *Decision) (CouponRequestSummary, error) {
 	round := couponRound{firstNewUser: domain.UserIDs.Next(d.State), won: map[domain.CouponClaim]bool{}}
-	for i := range c.Requests {
-		err := d.Attempt(func() error { return c.Requests[i].decide(d, &round) })
-		if refusal, refused := errors.AsType[domain.Refusal](err); refused {
-			round.Rejected = append(round.Rejected, Rejection{i, refusal.Reason, refusal.Message})
-		} else if err != nil {
-			return CouponRequestSummary{}, err
-		}
-	}
-	return round.CouponRequestSummary, nil
+	rejected, err := d.each("requests", len(c.Requests), true, func(i int) error { return c.Requests[i].decide(d, &round) })
+	round.Rejected = rejected
+	return round.CouponRequestSummary, err
 }
 
 func (r *CouponRequest) check() error {
@@ -111,7 +104,7 @@ func (r *CouponRequest) decide(d *Decision, round *couponRound) error {
 		return nil
 	}
 	requestedAt := d.Now
-	overlay(&requestedAt, r.OccurredAt)
+	setIfNamed(&requestedAt, r.OccurredAt)
 	if err := domain.CheckOccurredAt("occurredAt", requestedAt, d.Now); err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 package domain
 
-import "strings"
+import "cmp"
 
 // CouponID is given out by CouponIDs.
 type CouponID int64
@@ -61,8 +61,6 @@ func (o CouponOffer) Check() error {
 	const outOfTime = "must be from 1990 to 9999-12-30 (a number counts milliseconds)"
 	maxValue := int64(MaxAmount)
 	switch {
-	case strings.TrimSpace(o.Name) == "":
-		return BadField("name", "must not be blank")
 	case o.Kind == RateDiscount:
 		maxValue = 100
 	case o.Kind != FixedDiscount:
@@ -76,13 +74,9 @@ func (o CouponOffer) Check() error {
 	case o.StartsAt >= o.ExpiredAt:
 		return BadField("startsAt", "must be before expiredAt")
 	}
-	if err := CheckRange("value", o.Value, 1, maxValue); err != nil {
-		return err
-	}
-	if err := CheckRange("minOrderAmount", o.MinOrderAmount, 0, MaxAmount); err != nil {
-		return err
-	}
-	return CheckText("name", o.Name, MaxNameLength)
+	return cmp.Or(
+		CheckName("name", o.Name), CheckRange("value", o.Value, 1, maxValue), CheckRange("minOrderAmount", o.MinOrderAmount, 0, MaxAmount),
+	)
 }
 
 // Coupon is an offer, and how many have taken it up.

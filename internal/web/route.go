@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -113,6 +114,15 @@ func (a *admitted) Header(name string) string {
 		return jsonType
 	}
 	return a.humaContext.Header(name)
+}
+
+// Param decodes a path parameter. Echo leaves it encoded whenever the path has an escape such as %2F.
+func (a *admitted) Param(name string) string {
+	value := a.humaContext.Param(name)
+	if a.call.Request().URL.RawPath != "" {
+		value, _ = url.PathUnescape(value) // net/http has refused a malformed escape already.
+	}
+	return value
 }
 
 // guard runs before a request's parameters or body are read.

@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"os"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"shopstream/domain"
 	"shopstream/internal/app"
+	"shopstream/test/servers"
 	"shopstream/test/shoptest"
 )
 
@@ -101,19 +103,19 @@ func TestCouponGateMendsItself(t *testing.T) {
 
 func TestCouponGateIgnoresTheHoldersOfALogThatIsGone(t *testing.T) {
 	t.Parallel()
-	before := shoptest.New(t, shoptest.Full).Start()
-	coupon := createTestCoupon(before, shoptest.Object{"totalQuantity": 5})
+	cache, backup := servers.OwnRedis(t), t.TempDir()
+	shop := shoptest.New(t, shoptest.Embedded, func(config *app.Config) { config.Redis = cache.URL }).Start()
+	coupon := createTestCoupon(shop, shoptest.Object{"totalQuantity": 5})
+	couponWallet(shop.Customer("ann"), "") // Gives her the same id in both logs.
+	shop.Stop()
+	require.NoError(t, os.CopyFS(backup, os.DirFS(shop.Config.DataDir)))
+	shop.Start()
 	coupon.win("ann")
 	awaitCouponGate(t, coupon, "ann", "already-issued")
-	before.Stop()
 
-	// Another history under the same shop id, as after a restore, in which user 1 holds nothing. Nobody projects it.
-	shop := shoptest.New(t, shoptest.Embedded, func(config *app.Config) { config.Redis = before.Redis.URL })
-	shop.Roles = []app.Role{app.RoleAPI}
-	shop.Start()
-	require.NoError(t, before.Redis.Client.HSet(t.Context(), "coupon:checkpoint", "shop", shop.App.Shop().ID).Err())
-	coupon = createTestCoupon(shop, shoptest.Object{"totalQuantity": 5})
-	shop.Customer("ann").Post("coupons/99/issue", nil).Refused(404, "coupon-not-found")
+	// With no projector, Redis goes on saying that she is the one holder.
+	shop.Config.DataDir, shop.Roles = backup, []app.Role{app.RoleAPI}
+	shop.Restart()
 	coupon.win("bob")
 	coupon.issue("bob").Refused(409, "already-issued")
 	coupon.win("ann")

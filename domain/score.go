@@ -1,5 +1,7 @@
 package domain
 
+import "math"
+
 // Tally is what happened to a product in some span of time, unweighted. All but views are net, and may be negative.
 type Tally struct {
 	Views   int64
@@ -31,6 +33,21 @@ type Weight int64
 // WholeWeight is a factor of one.
 const WholeWeight Weight = 1000
 
+// MaxWeight is the most that a view, a like or an order can count.
+const MaxWeight = 1000 * WholeWeight
+
+// WeightOf refuses a factor that is out of range or has more than three decimals.
+func WeightOf(field string, factor float64, most Weight) (Weight, error) {
+	weight := Weight(math.Round(factor * float64(WholeWeight)))
+	if factor < 0 || factor > most.Factor() || weight.Factor() != factor {
+		return 0, BadField(field, "must be from 0 to %v with at most three decimals, not %v", most.Factor(), factor)
+	}
+	return weight, nil
+}
+
+// Factor is the weight as it is printed.
+func (w Weight) Factor() float64 { return float64(w) / float64(WholeWeight) }
+
 // Blend is how much a view, a like and an order each count.
 type Blend struct {
 	View  Weight `json:"view"`
@@ -46,16 +63,55 @@ type Weights struct {
 	Period    Blend  `json:"period"`
 }
 
+// Factors is a Blend as it is printed.
+type Factors struct {
+	View  float64 `json:"view" example:"0.1"`
+	Like  float64 `json:"like" example:"0.2"`
+	Order float64 `json:"order" example:"0.7"`
+}
+
+// Factors gives the blend in decimals.
+func (b Blend) Factors() Factors { return Factors{b.View.Factor(), b.Like.Factor(), b.Order.Factor()} }
+
+// LiveFactors are those of the daily and hourly boards.
+type LiveFactors struct {
+	Factors
+	CarryOver float64 `json:"carryOver" doc:"The share of a day's own score that the next day starts with."`
+}
+
+// RankingWeights is Weights as it is printed.
+type RankingWeights struct {
+	Live   LiveFactors `json:"live"`
+	Period Factors     `json:"period"`
+}
+
+// Factors gives the weights in decimals.
+func (w Weights) Factors() RankingWeights {
+	return RankingWeights{LiveFactors{w.Live.Factors(), w.CarryOver.Factor()}, w.Period.Factors()}
+}
+
 // DefaultWeights are a new shop's.
 var DefaultWeights = Weights{Live: Blend{100, 200, 700}, Period: Blend{100, 200, 700}}
 
-// Score is in millionths of a point: a Weight times a Weight, so no score is ever rounded.
+// Score is in millionths of a point: a Weight times a Weight, so no live score is ever rounded.
 type Score int64
 
 // Score gives a share of what a tally is worth on a live board.
 func (b Blend) Score(t Tally, share Weight) Score {
 	views, likes, units := multiply(t.Views, int64(b.View)), multiply(t.Likes, int64(b.Like)), multiply(t.Units, int64(b.Order))
 	return Score(multiply(add(add(views, likes), units), int64(share)))
+}
+
+// PeriodScore is what a tally is worth in a snapshot. Logarithms keep one large order from deciding a month.
+func (b Blend) PeriodScore(t Tally) Score {
+	damped := func(sum int64, weight Weight) float64 {
+		if sum <= 0 {
+			return 0
+		}
+		// The conversion forbids a fused multiply-add, which only some processors would use.
+		return float64(math.Log(1+float64(sum)) * float64(weight*WholeWeight))
+	}
+	return Score(math.Round(damped(t.Views, b.View) + damped(t.Likes, b.Like) + damped(int64(t.Revenue), b.Order)))
 }
 
 // Plus adds two scores.

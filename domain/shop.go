@@ -16,6 +16,15 @@ type Shop struct {
 	HasAmounts bool `json:"hasAmounts,omitempty"`
 }
 
+// Settings are the parts of a Shop that an admin can change, beside its weights.
+type Settings struct {
+	TimeZone string `json:"timeZone" example:"Europe/London"`
+	Currency string `json:"currency" example:"GBP"`
+}
+
+// Settings are as they now are.
+func (s Shop) Settings() Settings { return Settings{s.TimeZone, s.Currency} }
+
 // ShopKey is where the Shop is stored.
 const ShopKey = "shop"
 
@@ -55,10 +64,7 @@ func (e ShopOpened) Evolve(s *State, _ Instant) {
 }
 
 // SettingsChanged holds both settings as they now are.
-type SettingsChanged struct {
-	TimeZone string `json:"timeZone"`
-	Currency string `json:"currency"`
-}
+type SettingsChanged Settings
 
 func (SettingsChanged) Type() string    { return "SettingsChanged" }
 func (SettingsChanged) Subject() string { return ShopKey }

@@ -21,7 +21,8 @@ type cli struct {
 
 	Serve serveCommand `cmd:"" default:"withargs" help:"Run the server."`
 
-	Top topCommand `cmd:"" help:"Print a ranking."`
+	Top      topCommand      `cmd:"" help:"Print a ranking."`
+	Snapshot snapshotCommand `cmd:"" help:"Run a weekly or monthly snapshot, or a range of them."`
 
 	Status statusCommand `cmd:"" help:"Show the head of the log, and each projection's lag and errors."`
 	Events eventsCommand `cmd:"" help:"Print or follow the log, as JSON Lines."`

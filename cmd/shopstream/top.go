@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -10,16 +12,40 @@ import (
 
 	"shopstream/domain"
 	"shopstream/internal/app"
+	"shopstream/projections/ranking"
+	"shopstream/projections/shelves"
 	"shopstream/readapi"
 )
 
 type topCommand struct {
-	Date *domain.Day `placeholder:"DATE" help:"yyyy-MM-dd or yyyyMMdd. By default today, or the latest day that has a ranking."`
-	Size int         `default:"20" help:"How many rows, up to 100."`
-	JSON bool        `name:"json" help:"Print the data of an admin's HTTP reply."`
+	Period string      `default:"daily" enum:"daily,hourly,weekly,monthly" help:"daily (the default), hourly, weekly or monthly."`
+	Date   *domain.Day `placeholder:"DATE" help:"yyyy-MM-dd or yyyyMMdd. By default today, or the latest date that has a ranking."`
+	Hour   *int        `placeholder:"0-23" help:"The hour of an hourly board. By default this one."`
+	Hours  *int        `placeholder:"1-48" help:"Rank the last so many hours instead of a date."`
+	Size   int         `default:"20" help:"How many rows, up to 100."`
+
+	BrandID  domain.BrandID `placeholder:"ID" help:"Rank only this brand."`
+	Category string         `placeholder:"NAME" help:"Rank only this category."`
+	InStock  bool           `help:"Rank only what is in stock."`
+	Listed   bool           `help:"Rank only what is in the catalogue."`
+
+	JSON bool `name:"json" help:"Print the data of an admin's HTTP reply."`
 }
 
-func (c *topCommand) Validate() error { return domain.CheckRange("--size", c.Size, 1, 100) }
+func (c *topCommand) Validate() error {
+	var badHour error
+	switch {
+	case c.Hours != nil && (c.Period != "daily" || c.Date != nil || c.Hour != nil):
+		return errors.New("--hours counts back from now, so it cannot go with --period, --date or --hour")
+	case c.Hours != nil:
+		badHour = domain.CheckRange("--hours", *c.Hours, 1, ranking.MaxRecentHours)
+	case c.Hour != nil && c.Period != "hourly":
+		return errors.New("--hour needs --period hourly")
+	case c.Hour != nil:
+		badHour = domain.CheckRange("--hour", *c.Hour, 0, 23)
+	}
+	return cmp.Or(badHour, domain.CheckRange("--size", c.Size, 1, 100))
+}
 
 func (c *topCommand) Run(ctx context.Context, s *session) error {
 	return s.withShop(ctx, func(shop *app.App) error {
@@ -27,28 +53,63 @@ func (c *topCommand) Run(ctx context.Context, s *session) error {
 		if err != nil {
 			return err
 		}
-		today := shop.Calendar().Day(domain.InstantOf(shop.Now()))
-		query := readapi.RankingQuery{Day: today, Page: 1, Size: c.Size, Explain: true, AtLeast: head}
-		if c.Date != nil {
-			query.Day = *c.Date
-		} else if query.Day, err = shop.Rankings.Boards.LatestRanked(ctx, today, head); err != nil {
+		board, err := c.read(ctx, s, shop, readapi.RankingQuery{
+			Page: 1, Size: c.Size, Explain: true, AtLeast: head,
+			Shelf: shelves.Shelf{BrandID: c.BrandID, Category: c.Category, InStock: c.InStock, Listed: c.Listed},
+		})
+		switch {
+		case err != nil:
 			return err
-		} else if query.Day != today {
-			fmt.Fprintf(s.stderr, "Nothing is ranked today. Showing %s, the latest day that has data.\n", query.Day)
-		}
-		board, err := shop.Rankings.Daily(ctx, query)
-		if err != nil {
-			return err
-		}
-		if c.JSON {
+		case c.JSON:
 			return s.printJSON(board)
 		}
-		return printBoard(s, board, shop.Shop())
+		return printBoard(s, c.title(board), board, shop.Shop())
 	})
 }
 
-func printBoard(s *session, board readapi.Ranking, shop domain.Shop) error {
-	fmt.Fprintf(s.stdout, "%s in %s: %d ranked\n", board.Date, shop.TimeZone, board.TotalElements)
+func (c *topCommand) read(ctx context.Context, s *session, shop *app.App, query readapi.RankingQuery) (readapi.Ranking, error) {
+	rankings, now := shop.Rankings, domain.InstantOf(shop.Now())
+	hour, err := rankings.HourAt(now, c.Date)
+	day := hour.Day()
+	switch {
+	case err != nil:
+		return readapi.Ranking{}, err
+	case c.Hours != nil:
+		return rankings.Rolling(ctx, now, *c.Hours, query)
+	case c.Hour != nil:
+		return rankings.Hourly(ctx, day.Hour(*c.Hour), query)
+	case c.Period == "hourly":
+		return rankings.Hourly(ctx, hour, query)
+	case c.Period != "daily":
+		board, err := rankings.Snapshot(ctx, domain.SnapshotPeriod(c.Period), c.Date, now, query)
+		if err == nil && board.TotalElements == 0 {
+			fmt.Fprintf(s.stderr, "If this snapshot has not been run, try: shopstream snapshot --period %s --date %s\n", c.Period, board.Date)
+		}
+		return board, err
+	case c.Date == nil:
+		if day, err = rankings.Boards.LatestRanked(ctx, day, query.AtLeast); err != nil {
+			return readapi.Ranking{}, err
+		} else if day != hour.Day() {
+			fmt.Fprintf(s.stderr, "Nothing is ranked today. Showing %s, the latest day that has data.\n", day)
+		}
+	}
+	return rankings.Daily(ctx, day, query)
+}
+
+func (c *topCommand) title(board readapi.Ranking) string {
+	switch {
+	case c.Hours != nil:
+		return fmt.Sprintf("%d hours to %s %02d:59", board.Hours, board.Date, *board.Hour)
+	case c.Period == "hourly":
+		return fmt.Sprintf("%s %02d:00 to %02[2]d:59", board.Date, *board.Hour)
+	case c.Period != "daily":
+		return fmt.Sprintf("%d days before %s", domain.SnapshotPeriod(c.Period).Days(), board.Date)
+	}
+	return board.Date
+}
+
+func printBoard(s *session, title string, board readapi.Ranking, shop domain.Shop) error {
+	fmt.Fprintf(s.stdout, "%s in %s: %d ranked\n", title, shop.TimeZone, board.TotalElements)
 	if len(board.Items) == 0 {
 		return nil
 	}

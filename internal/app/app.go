@@ -19,6 +19,7 @@ import (
 	"shopstream/domain"
 	"shopstream/eventstore"
 	"shopstream/internal/rediscache"
+	"shopstream/internal/snapshotter"
 	"shopstream/internal/sqldb"
 	"shopstream/projections"
 	"shopstream/readapi"
@@ -38,7 +39,8 @@ type App struct {
 	Models *projections.Store
 	Cache  *rediscache.Cache
 
-	Rankings readapi.Rankings
+	Rankings    readapi.Rankings
+	Snapshotter *snapshotter.Snapshotter
 
 	wiring
 	settings   atomic.Pointer[settings]

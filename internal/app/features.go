@@ -3,6 +3,7 @@ package app
 // features are wired in this order, so each may use those above it.
 var features = []func(*App) error{
 	(*App).wireRankings,
+	(*App).wireSnapshots,
 	(*App).wireActivity,
 	(*App).wireNotifications,
 	(*App).wireUsers,

@@ -2,11 +2,8 @@ package metrics
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
-
-	"github.com/jmoiron/sqlx"
 
 	"shopstream/domain"
 	"shopstream/internal/sqldb"
@@ -19,7 +16,8 @@ func DayBucket(day domain.Day) Bucket    { return Bucket(day.Number()) }
 func HourBucket(hour domain.Hour) Bucket { return Bucket(hour.Number()) }
 
 // A bucket is the sum of a few packed runs. A segment adds one row to each bucket that it touches, where a row per
-// product would cost two upserts an event; and a day of 100,000 products is read in a dozen rows.
+// product would cost two upserts an event; and a day of 100,000 products is read in a dozen rows. A run's position is
+// that of the last event in it.
 var runs = sqldb.Table{
 	Name: "metrics_runs",
 	Columns: []sqldb.Column{
@@ -36,49 +34,13 @@ const (
 	minMerged = 4
 )
 
-// Sum adds up buckets.
-func Sum(ctx context.Context, q sqldb.Querier, buckets ...Bucket) (total Run, err error) {
-	for _, bucket := range buckets {
-		run, err := readRuns(ctx, q, bucket, 0)
-		if err != nil {
-			return nil, err
-		}
-		total = Merge(total, run)
-	}
-	return total, nil
-}
-
-func readRuns(ctx context.Context, q sqldb.Querier, bucket Bucket, from domain.Position) (Run, error) {
-	var found []Run
-	err := q.Each(ctx, func(rows *sqlx.Rows) error {
-		var packed sql.RawBytes
-		if err := rows.Scan(&packed); err != nil {
-			return err
-		}
-		run, err := decode(packed)
-		found = append(found, run)
-		return err
-	}, "SELECT tallies FROM {metrics_runs} WHERE bucket = ? AND position >= ? ORDER BY position, part", bucket, from)
-	return Merge(found...), err
-}
-
-// LastDay is the latest day, up to a limit, on which anything happened.
-func LastDay(ctx context.Context, q sqldb.Querier, upTo domain.Day) (day domain.Day, found bool, err error) {
-	var bucket sql.NullString
-	if err := q.Get(ctx, &bucket, "SELECT MAX(bucket) FROM {metrics_runs} WHERE bucket <= ?", DayBucket(upTo)); err != nil || !bucket.Valid {
-		return 0, false, err
-	}
-	day, err = domain.ParseDay("bucket", bucket.String)
-	return day, err == nil, err
-}
-
 type runSize struct {
 	Bucket   Bucket
 	Position domain.Position
 	Products int
 }
 
-func addRuns(ctx context.Context, tx sqldb.Tx, position domain.Position, added map[Bucket]Run) error {
+func addRuns(ctx context.Context, tx sqldb.Tx, added map[Bucket]addition) error {
 	buckets := slices.Sorted(maps.Keys(added))
 	sizes, err := sqldb.SelectIn[runSize](ctx, tx.Querier, `SELECT bucket, position, SUM(products) AS products
 		FROM {metrics_runs} WHERE bucket IN (?) GROUP BY bucket, position ORDER BY bucket, position`, buckets)
@@ -91,13 +53,13 @@ func addRuns(ctx context.Context, tx sqldb.Tx, position domain.Position, added m
 	}
 	var rows sqldb.Rows
 	for _, bucket := range buckets {
-		run, err := absorb(ctx, tx, added[bucket], stored[bucket])
+		run, err := absorb(ctx, tx, added[bucket].run, stored[bucket])
 		if err != nil {
 			return err
 		}
 		for part := 0; part*partProducts < len(run); part++ {
 			entries := run[part*partProducts : min((part+1)*partProducts, len(run))]
-			rows.Add(bucket, position, part, len(entries), entries.encode())
+			rows.Add(bucket, added[bucket].position, part, len(entries), entries.encode())
 		}
 	}
 	return runs.Insert(ctx, tx, rows)
@@ -115,7 +77,7 @@ func absorb(ctx context.Context, tx sqldb.Tx, run Run, stored []runSize) (Run, e
 		products += stored[first].Products
 	}
 	from := stored[first]
-	older, err := readRuns(ctx, tx.Querier, from.Bucket, from.Position)
+	older, err := addStored(ctx, tx.Querier, nil, from.Bucket, from.Position)
 	if err != nil {
 		return nil, err
 	}

@@ -39,11 +39,11 @@ func apply(ctx context.Context, tx sqldb.Tx, batch projections.Batch) error {
 	if err := applyRules(ctx, tx, batch.Records); err != nil {
 		return err
 	}
-	buckets := map[Bucket]Run{}
-	for hour, run := range ByHour(calendar, batch.Records) {
-		buckets[HourBucket(hour)] = run
+	buckets := map[Bucket]addition{}
+	for hour, added := range additionsByHour(calendar, batch.Records) {
+		buckets[HourBucket(hour)] = *added
 		day := DayBucket(hour.Day())
-		buckets[day] = Merge(buckets[day], run)
+		buckets[day] = addition{Merge(buckets[day].run, added.run), max(buckets[day].position, added.position)}
 	}
-	return addRuns(ctx, tx, batch.Records[len(batch.Records)-1].Position, buckets)
+	return addRuns(ctx, tx, buckets)
 }

@@ -2,21 +2,12 @@ package metrics
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
-	"errors"
 
 	"shopstream/domain"
 	"shopstream/eventstore"
 	"shopstream/internal/sqldb"
 	"shopstream/projections"
 )
-
-var weightsTable = sqldb.Table{
-	Name:    "metrics_weights",
-	Columns: []sqldb.Column{sqldb.Int("position"), sqldb.Int("changed_at"), sqldb.Text("weights")},
-	Key:     []string{"position"},
-}
 
 // visibility keeps each product's brand only because deleting a brand hides its products.
 var visibility = sqldb.Table{
@@ -39,25 +30,22 @@ func ReadRules(ctx context.Context, q sqldb.Querier, checkpoint projections.Chec
 	if rules.Calendar, err = domain.CalendarOf(checkpoint.Basis); err != nil {
 		return rules, err
 	}
-	var (
-		weights []byte
-		hidden  []domain.ProductID
-	)
-	switch err := q.Get(ctx, &weights, "SELECT weights FROM {metrics_weights} ORDER BY position DESC LIMIT 1"); {
-	case errors.Is(err, sql.ErrNoRows): // The checkpoint is before the first event, and there is nothing to weigh.
-	case err != nil:
+	if rules.Weights, err = ReadWeights(ctx, q); err != nil {
 		return rules, err
-	default:
-		if err := json.Unmarshal(weights, &rules.Weights); err != nil {
-			return rules, err
-		}
 	}
+	var hidden []domain.ProductID
 	err = q.Select(ctx, &hidden, "SELECT product_id FROM {metrics_visibility} WHERE hidden = 1")
 	rules.Hidden = make(map[domain.ProductID]bool, len(hidden))
 	for _, product := range hidden {
 		rules.Hidden[product] = true
 	}
 	return rules, err
+}
+
+// HiddenAmong picks the products that are on no board.
+func HiddenAmong(ctx context.Context, q sqldb.Querier, products []domain.ProductID) ([]domain.ProductID, error) {
+	// The sum keeps the planner on the primary key, however many products are hidden.
+	return sqldb.SelectIn[domain.ProductID](ctx, q, "SELECT product_id FROM {metrics_visibility} WHERE hidden + 0 = 1 AND product_id IN (?)", products)
 }
 
 // Outdates reports an event after which the rules must be read again.
@@ -109,10 +97,4 @@ func applyRules(ctx context.Context, tx sqldb.Tx, records []eventstore.Record) e
 		return err
 	}
 	return weightsTable.Insert(ctx, tx, weights)
-}
-
-func addWeights(rows *sqldb.Rows, record eventstore.Record, weights domain.Weights) error {
-	encoded, err := json.Marshal(weights)
-	rows.Add(record.Position, record.OccurredAt, string(encoded))
-	return err
 }

@@ -2,8 +2,6 @@ package metrics
 
 import (
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"slices"
 
 	"shopstream/domain"
@@ -21,32 +19,47 @@ type Run []Entry
 
 // ByHour sums what the records do to each product in each hour.
 func ByHour(calendar domain.Calendar, records []eventstore.Record) map[domain.Hour]Run {
+	runs := map[domain.Hour]Run{}
+	for hour, added := range additionsByHour(calendar, records) {
+		runs[hour] = added.run
+	}
+	return runs
+}
+
+// addition is what some records add to one bucket, and the position of the last that did.
+type addition struct {
+	run      Run
+	position domain.Position
+}
+
+func additionsByHour(calendar domain.Calendar, records []eventstore.Record) map[domain.Hour]*addition {
 	var (
-		hours   = map[domain.Hour]*Run{}
-		current *Run
-		last    domain.Instant
+		hours    = map[domain.Hour]*addition{}
+		current  *addition
+		last     domain.Instant
+		position domain.Position
 	)
 	count := func(product domain.ProductID, at domain.Instant, tally domain.Tally) {
 		// A whole commit often shares one instant.
 		if current == nil || at != last {
 			hour := calendar.Hour(at)
 			if current, last = hours[hour], at; current == nil {
-				current = new(Run)
+				current = new(addition)
 				hours[hour] = current
 			}
 		}
-		*current = append(*current, Entry{product, tally})
+		current.run, current.position = append(current.run, Entry{product, tally}), position
 	}
 	for _, record := range records {
 		if scored, ok := record.Event.(domain.Scored); ok {
+			position = record.Position
 			scored.Tallies(record.OccurredAt, count)
 		}
 	}
-	runs := make(map[domain.Hour]Run, len(hours))
-	for hour, entries := range hours {
-		runs[hour] = sum(*entries)
+	for _, added := range hours {
+		added.run = sum(added.run)
 	}
-	return runs
+	return hours
 }
 
 func sum(entries []Entry) Run {
@@ -90,42 +103,20 @@ func Merge(runs ...Run) Run {
 
 // Of is one product's tally, zero if the run does not have it.
 func (r Run) Of(product domain.ProductID) domain.Tally {
-	at, found := slices.BinarySearchFunc(r, product, func(e Entry, id domain.ProductID) int { return cmp.Compare(e.Product, id) })
-	if !found {
-		return domain.Tally{}
+	if rest := r.from(product); len(rest) > 0 && rest[0].Product == product {
+		return rest[0].Tally
 	}
-	return r[at].Tally
+	return domain.Tally{}
 }
 
-// encode writes five varints an entry: the step from the last product's id, then views, likes, units and revenue.
-func (r Run) encode() []byte {
-	packed := make([]byte, 0, 6*len(r))
-	var last domain.ProductID
-	for _, entry := range r {
-		for _, number := range [...]int64{int64(entry.Product - last), entry.Views, entry.Likes, entry.Units, int64(entry.Revenue)} {
-			packed = binary.AppendVarint(packed, number)
+// from skips the entries before a product, in time that grows with the logarithm of their number.
+func (r Run) from(product domain.ProductID) Run {
+	for step := 1; len(r) > 0 && r[0].Product < product; {
+		if step <= len(r) && r[step-1].Product < product {
+			r, step = r[step:], 2*step
+		} else {
+			step /= 2
 		}
-		last = entry.Product
 	}
-	return packed
-}
-
-var errDamaged = errors.New("a row of metrics is damaged: run shopstream rebuild metrics")
-
-func decode(packed []byte) (Run, error) {
-	run := make(Run, 0, len(packed)/5)
-	var product domain.ProductID
-	for len(packed) > 0 {
-		var numbers [5]int64
-		for i := range numbers {
-			number, length := binary.Varint(packed)
-			if length <= 0 {
-				return nil, errDamaged
-			}
-			numbers[i], packed = number, packed[length:]
-		}
-		product += domain.ProductID(numbers[0])
-		run = append(run, Entry{product, domain.Tally{Views: numbers[1], Likes: numbers[2], Units: numbers[3], Revenue: domain.Money(numbers[4])}})
-	}
-	return run, nil
+	return r
 }

@@ -31,11 +31,14 @@ type board struct {
 	generation int64
 	position   domain.Position
 	standings  map[domain.ProductID]standing
-	// order holds the products that are visible and score above zero.
+	// order holds the products that are visible and score above zero. It is nil while only shelves have been read.
 	order *btree.BTreeG[ranked]
 }
 
 func (b *board) sort() {
+	if b.order != nil {
+		return
+	}
 	all := make([]ranked, 0, len(b.standings))
 	for product, s := range b.standings {
 		if s.score > 0 && !b.rules.Hidden[product] {
@@ -83,6 +86,9 @@ func (b *board) add(run metrics.Run, share domain.Weight, own bool) {
 }
 
 func (b *board) put(product domain.ProductID, before domain.Score, s standing) {
+	if b.order == nil {
+		return
+	}
 	if before > 0 {
 		b.order.Delete(ranked{before, product})
 	}
@@ -91,20 +97,44 @@ func (b *board) put(product domain.ProductID, before domain.Score, s standing) {
 	}
 }
 
+// shelfPage ranks one shelf. It goes through the board or the shelf, whichever is less work.
+func (b *board) shelfPage(query Query) Page {
+	leaders := newLeaders(query.Offset + query.Limit)
+	if shelf := query.Shelf; len(b.standings) < shelf.Scanned()/lookupCost {
+		for product, s := range b.standings {
+			if shelf.Holds(product) {
+				leaders.offer(product, s.score)
+			}
+		}
+	} else {
+		for product := range shelf.Products() {
+			leaders.offer(product, b.standings[product].score)
+		}
+	}
+	return Page{
+		Total: leaders.total, Position: b.position,
+		Places: leaders.places(query.Offset, func(product domain.ProductID) domain.Tally { return b.standings[product].tally }),
+	}
+}
+
+// lookupCost is about how many products of a shelf can be scanned in the time that it takes to look one up.
+const lookupCost = 16
+
 func (b *board) page(query Query) Page {
+	if query.Shelf != nil {
+		return b.shelfPage(query)
+	}
+	b.sort()
 	page := Page{Total: b.order.Len(), Position: b.position}
 	for i := query.Offset; i < min(query.Offset+query.Limit, page.Total); i++ {
 		r, _ := b.order.GetAt(i)
-		place := Place{Rank: i + 1, Product: r.product, Score: r.score}
-		if query.Explain {
-			place.Tally = b.standings[r.product].tally
-		}
-		page.Places = append(page.Places, place)
+		page.Places = append(page.Places, Place{i + 1, r.product, r.score, b.standings[r.product].tally})
 	}
 	return page
 }
 
 func (b *board) rank(product domain.ProductID) int {
+	b.sort()
 	wanted := ranked{b.standings[product].score, product}
 	at, found := sort.Find(b.order.Len(), func(i int) int {
 		r, _ := b.order.GetAt(i)

@@ -12,6 +12,7 @@ import (
 	"shopstream/internal/sqldb"
 	"shopstream/projections"
 	"shopstream/projections/metrics"
+	"shopstream/projections/shelves"
 )
 
 // Place is one row of a board.
@@ -19,15 +20,26 @@ type Place struct {
 	Rank    int
 	Product domain.ProductID
 	Score   domain.Score
-	// Tally is set only if the query asked to explain.
+	// Tally may be left out unless the query asked to explain.
 	Tally domain.Tally
+}
+
+// Products lists the products of some places.
+func Products(places []Place) []domain.ProductID {
+	ids := make([]domain.ProductID, len(places))
+	for i, place := range places {
+		ids[i] = place.Product
+	}
+	return ids
 }
 
 // Query asks for part of a board.
 type Query struct {
 	Period        Period
 	Offset, Limit int
-	Explain       bool
+	// Shelf, if set, is all that is ranked.
+	Shelf   *shelves.View
+	Explain bool
 	// AtLeast is the position that the answer must show.
 	AtLeast domain.Position
 }
@@ -58,7 +70,7 @@ func (b *Boards) Calendar() (domain.Calendar, error) {
 
 // Page reads part of a board.
 func (b *Boards) Page(ctx context.Context, query Query) (page Page, err error) {
-	if b.redis != nil && !query.Explain {
+	if b.redis != nil && !query.Explain && query.Shelf == nil {
 		if page, ok := b.redis.page(ctx, query); ok {
 			return page, nil
 		}

@@ -69,7 +69,8 @@ func (m *memoryBoards) with(ctx context.Context, period Period, atLeast domain.P
 func (m *memoryBoards) catchUp(ctx context.Context, s *slot, period Period, atLeast domain.Position) error {
 	head, live := m.tail.Known().Position, m.models.Live(metrics.Model)
 	if b := s.board; b != nil && b.generation == live.Generation {
-		if err := m.follow(ctx, b, head); err != nil || b.position >= max(atLeast, live.Position) {
+		// The metrics can be past the head that this process knows, which is no reason to fill again.
+		if err := m.follow(ctx, b, head); err != nil || b.position >= max(atLeast, min(live.Position, head)) {
 			return err
 		}
 	}
@@ -102,6 +103,5 @@ func (m *memoryBoards) fill(ctx context.Context, period Period, atLeast domain.P
 		}
 		return err
 	})
-	b.sort()
 	return b, err
 }

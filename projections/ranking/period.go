@@ -1,6 +1,8 @@
 package ranking
 
 import (
+	"time"
+
 	"shopstream/domain"
 	"shopstream/projections/metrics"
 )
@@ -18,6 +20,18 @@ func Day(day domain.Day) Period { return Period{day.Hour(0), day.Hour(23), true}
 // Hours is the period from one hour to another, both included.
 func Hours(first, last domain.Hour) Period { return Period{first: first, last: last} }
 
+// MaxRecentHours is the longest rolling board.
+const MaxRecentHours = 48
+
+// Recent is this hour and those before it, count in all. They are hours that passed, whatever the clocks did.
+func Recent(calendar domain.Calendar, now domain.Instant, count int) Period {
+	last := calendar.Hour(now)
+	return Hours(min(last, calendar.Hour(now.Add(-time.Duration(count-1)*time.Hour))), last)
+}
+
+// Last is the period's last hour.
+func (p Period) Last() domain.Hour { return p.last }
+
 // share is how much of an hour's score counts on the board.
 func (p Period) share(hour domain.Hour, weights domain.Weights) domain.Weight {
 	switch {
@@ -30,11 +44,12 @@ func (p Period) share(hour domain.Hour, weights domain.Weights) domain.Weight {
 }
 
 func (p Period) buckets() (buckets []metrics.Bucket) {
-	if p.daily {
-		return []metrics.Bucket{metrics.DayBucket(p.first.Day())}
-	}
-	for hour := p.first; hour <= p.last; hour++ {
-		buckets = append(buckets, metrics.HourBucket(hour))
+	for hour := p.first; hour <= p.last; {
+		if hour.OfDay() == 0 && hour+23 <= p.last {
+			buckets, hour = append(buckets, metrics.DayBucket(hour.Day())), hour+24
+		} else {
+			buckets, hour = append(buckets, metrics.HourBucket(hour)), hour+1
+		}
 	}
 	return buckets
 }

@@ -15,6 +15,17 @@ type standing struct {
 	score domain.Score
 }
 
+// Leaders ranks a run by its period scores, and returns the best products among those that count.
+func Leaders(run metrics.Run, weights domain.Blend, size int, counts func(domain.ProductID) bool) []Place {
+	leaders := newLeaders(size)
+	for _, entry := range run {
+		if counts(entry.Product) {
+			leaders.offer(entry.Product, weights.PeriodScore(entry.Tally))
+		}
+	}
+	return leaders.places(0, run.Of)
+}
+
 // readStandings scores a period from the metrics, hidden products too. Both kinds of board are filled from it.
 func readStandings(ctx context.Context, q sqldb.Querier, period Period, weights domain.Weights) (map[domain.ProductID]standing, error) {
 	own, err := metrics.Sum(ctx, q, period.buckets()...)

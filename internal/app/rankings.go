@@ -31,7 +31,7 @@ func (a *App) wireRankings() error {
 		a.project(redisGroup, inRedis)
 	}
 	a.Rankings = readapi.Rankings{
-		Boards: ranking.NewBoards(a.Models, a.Tail, inRedis), Snapshots: snapshots.NewReader(a.Models),
+		Boards: ranking.NewBoards(a.Models, a.Tail, inRedis), Snapshots: snapshots.NewReader(a.Models, a.Cache),
 		Shelves: shelves.NewIndex(a.Models), Models: a.Models,
 	}
 	a.route(func(api *web.API) {

@@ -9,6 +9,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"shopstream/domain"
+	"shopstream/internal/rediscache"
 	"shopstream/internal/sqldb"
 	"shopstream/projections"
 	"shopstream/projections/metrics"
@@ -20,11 +21,13 @@ const (
 	// maxHeldProducts bounds all the windows in memory together, at 40 bytes a product.
 	maxHeldProducts = 4_000_000
 	keepUnread      = time.Hour
+	cacheLifetime   = 24 * time.Hour
 )
 
 // Reader reads published snapshots.
 type Reader struct {
 	models *projections.Store
+	cache  *rediscache.Cache
 	// windows holds the sums from which shelves are ranked. All the shelves of a snapshot share them.
 	windows *otter.Cache[window, metrics.Run]
 }
@@ -37,8 +40,8 @@ type window struct {
 }
 
 // NewReader holds nothing yet.
-func NewReader(models *projections.Store) *Reader {
-	return &Reader{models, otter.Must(&otter.Options[window, metrics.Run]{
+func NewReader(models *projections.Store, cache *rediscache.Cache) *Reader {
+	return &Reader{models, cache, otter.Must(&otter.Options[window, metrics.Run]{
 		MaximumWeight:    maxHeldProducts,
 		Weigher:          func(_ window, sums metrics.Run) uint32 { return uint32(min(cap(sums)+1000, maxHeldProducts/2)) },
 		ExpiryCalculator: otter.ExpiryAccessing[window, metrics.Run](keepUnread),
@@ -58,22 +61,43 @@ type Query struct {
 // Read gives a snapshot's run, and its places without the products that have been hidden since. If nothing is
 // published, the run is zero.
 func (r *Reader) Read(ctx context.Context, query Query) (run Run, places []ranking.Place, err error) {
-	err = r.models.Snapshot(ctx, Model, query.AtLeast, func(q sqldb.Querier, _ projections.Checkpoint) (err error) {
-		if run, err = find(ctx, q, query.Period, query.Date); run.Rows > 0 && query.Shelf == nil {
-			places, err = readPlaces(ctx, q, run.SnapshotID)
-		}
-		return err
-	})
-	switch {
+	found, err := r.stored(ctx, query)
+	switch run = found.Run; {
 	case err != nil || run.RunID == 0:
 	case query.Shelf == nil:
-		places, err = r.withoutHidden(ctx, places, query.AtLeast)
+		places, err = r.withoutHidden(ctx, found.Places, query.AtLeast)
 	default:
 		var sums metrics.Run
 		sums, err = r.sums(ctx, run.SnapshotID, query.AtLeast)
 		places = ranking.Leaders(sums, run.Weights, domain.SnapshotSize, query.Shelf.Holds)
 	}
 	return run, places, err
+}
+
+// stored is a snapshot as it was published. Hiding a product does not change it, so it can be cached for long.
+type stored struct {
+	Run    Run
+	Places []ranking.Place
+}
+
+func (r *Reader) stored(ctx context.Context, query Query) (stored, error) {
+	key := string(query.Period) + ":latest"
+	if query.Date != nil {
+		key = string(query.Period) + ":" + query.Date.String()
+	}
+	return rediscache.Get(ctx, r.cache, rediscache.Query[stored]{
+		Model: Model, Key: key, Lifetime: cacheLifetime, AtLeast: query.AtLeast,
+		Keep: func(found stored) bool { return found.Run.RunID != 0 },
+		Load: func(atLeast domain.Position) (found stored, err error) {
+			err = r.models.Snapshot(ctx, Model, atLeast, func(q sqldb.Querier, _ projections.Checkpoint) (err error) {
+				if found.Run, err = find(ctx, q, query.Period, query.Date); found.Run.Rows > 0 {
+					found.Places, err = readPlaces(ctx, q, found.Run.SnapshotID)
+				}
+				return err
+			})
+			return found, err
+		},
+	})
 }
 
 func readPlaces(ctx context.Context, q sqldb.Querier, id domain.SnapshotID) ([]ranking.Place, error) {

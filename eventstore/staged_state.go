@@ -142,3 +142,16 @@ func (s *StagedState) Swap(ctx context.Context) error {
 		return held.tx.Exec(ctx, "UPDATE head SET state_generation = ? WHERE id = 1", s.generation)
 	})
 }
+
+// Beside passes the live decision state as of one position, and this generation, as rows of a name and a value in the
+// order of their names. Bring this generation to that position before reading it.
+func (s *StagedState) Beside(ctx context.Context, compare func(at domain.Position, live, staged sqldb.Stream) error) error {
+	const rows = "SELECT name, value FROM decision_state WHERE generation = ? AND name > ? ORDER BY name"
+	return s.store.db.Snapshot(ctx, func(q sqldb.Querier) error {
+		var head Head
+		if err := q.Get(ctx, &head, "SELECT position, state_generation FROM head WHERE id = 1"); err != nil {
+			return err
+		}
+		return compare(head.Position, q.Stream(ctx, rows, head.StateGeneration, stagedKey), s.store.db.Stream(ctx, rows, s.generation, stagedKey))
+	})
+}

@@ -71,8 +71,7 @@ func (s *Store) Head(ctx context.Context) (head Mark, err error) {
 
 // Holds reports whether the marked event is in this log. Every log holds the zero mark.
 func (s *Store) Holds(ctx context.Context, mark Mark) (bool, error) {
-	var recordedAt domain.Instant
-	err := s.db.Get(ctx, &recordedAt, "SELECT recorded_at FROM events WHERE position = ?", mark.Position)
+	recordedAt, err := s.RecordedAt(ctx, mark.Position)
 	if errors.Is(err, sql.ErrNoRows) {
 		return mark.Position == 0, nil
 	}

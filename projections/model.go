@@ -29,7 +29,13 @@ type Model struct {
 	// Apply folds a batch in memory and writes once. The tables must end up saying the same however the log is cut
 	// into batches, and it may call nothing outside.
 	Apply func(ctx context.Context, tx sqldb.Tx, batch Batch) error
+	// Compare, if set, verifies the tables that it names, whose rows depend on how the log was cut into batches
+	// although what they say does not. All other tables are compared row by row.
+	Compare map[string]Comparison
 }
+
+// Comparison notes where the stored tables say something else than the replayed ones.
+type Comparison func(ctx context.Context, stored, replayed sqldb.Querier, found *Findings) error
 
 // Batch is the wanted events of a stretch of the log, in order. It is never empty.
 type Batch struct {

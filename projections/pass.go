@@ -32,6 +32,8 @@ type lane struct {
 	staged
 	name string
 	upTo domain.Position
+	// limit, if set, keeps it short of the head.
+	limit func() domain.Position
 	// reached is for whoever reports progress.
 	reached atomic.Int64
 }

@@ -25,6 +25,19 @@ type Projection interface {
 // Hurried is a Projection that readers wait for.
 type Hurried interface{ Hurry() <-chan struct{} }
 
+// Refillable is a Projection outside SQL that can be rebuilt.
+type Refillable interface {
+	// Forget deletes the checkpoint, so that whichever process runs the projection starts it afresh.
+	Forget(context.Context) error
+}
+
+// Verifiable is a Projection outside SQL that can be verified.
+type Verifiable interface {
+	// Verify compares what it holds with what the SQL models and the log give for its checkpoint. It changes nothing,
+	// and works whether or not the projection is running. ErrMoved says that it is due to be refilled, or just was.
+	Verify(context.Context, *Findings) error
+}
+
 // modelProjection keeps a model's live generation at the head.
 type modelProjection struct {
 	store *Store

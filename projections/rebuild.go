@@ -2,10 +2,11 @@ package projections
 
 import (
 	"context"
-	"errors"
 	"math"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"shopstream/domain"
 	"shopstream/internal/wait"
@@ -62,18 +63,22 @@ func (s *Store) rebuild(ctx context.Context, job Job) error {
 			return err
 		}
 		s.housekeep(ctx, (*generations).pointViews)
-		err := r.finish(ctx)
+		var rest errgroup.Group
+		if rest.Go(func() error { return r.dropIdleState(ctx) }); job.Then != nil {
+			rest.Go(func() error { return job.Then(ctx) })
+		}
 		// Other processes read the old tables until they next look.
 		wait.Sleep(ctx, 2*refreshEvery-time.Since(swapped))
 		s.tidy(ctx)
-		return err
+		return rest.Wait()
 	})
 }
 
 // replay is a rebuild or a verify in progress.
 type replay struct {
 	*Store
-	job   Job
+	job Job
+	// lanes has the models in the job's order, and then the state.
 	lanes []*lane
 }
 
@@ -83,10 +88,10 @@ func (s *Store) replay(ctx context.Context, kind Kind, job Job, work func(contex
 	if err := r.stageModels(ctx, kind); err != nil {
 		return err
 	}
+	if err := r.dropIdleState(ctx); err != nil {
+		return err
+	}
 	if job.State {
-		if err := s.tail.Store().DropIdleState(ctx); err != nil {
-			return err
-		}
 		state, err := s.tail.Store().StageState(ctx)
 		if err != nil {
 			return err
@@ -145,7 +150,10 @@ func (r *replay) catchUp(ctx context.Context, lanes ...*lane) error {
 		}
 		var gap domain.Position
 		for _, l := range lanes {
-			l.upTo, gap = head.Position, max(gap, head.Position-l.Position())
+			if l.upTo = head.Position; l.limit != nil {
+				l.upTo = l.limit()
+			}
+			gap = max(gap, l.upTo-l.Position())
 		}
 		if gap <= swapWithin || gap >= before && gap <= 16*swapWithin {
 			return nil
@@ -157,13 +165,9 @@ func (r *replay) catchUp(ctx context.Context, lanes ...*lane) error {
 	}
 }
 
-// finish does the rest of the job, and drops the decision state that is not live.
-func (r *replay) finish(ctx context.Context) (err error) {
-	if r.job.Then != nil {
-		err = r.job.Then(ctx)
+func (r *replay) dropIdleState(ctx context.Context) error {
+	if !r.job.State {
+		return nil
 	}
-	if r.job.State {
-		err = errors.Join(err, r.tail.Store().DropIdleState(ctx))
-	}
-	return err
+	return r.tail.Store().DropIdleState(ctx)
 }

@@ -27,6 +27,11 @@ type cli struct {
 	Status statusCommand `cmd:"" help:"Show the head of the log, and each projection's lag and errors."`
 	Events eventsCommand `cmd:"" help:"Print or follow the log, as JSON Lines."`
 	Keys   keysCommand   `cmd:"" help:"Show or rotate the keys."`
+
+	Rebuild rebuildCommand `cmd:"" help:"Replay the log into new copies of the projections, with no downtime."`
+	Verify  verifyCommand  `cmd:"" help:"Compare the projections with a fresh replay, and exit 1 on a difference."`
+	Backup  backupCommand  `cmd:"" help:"Write a snapshot of the shop to a file."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty database from a backup."`
 }
 
 // Validate is called by the parser.

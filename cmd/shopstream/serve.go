@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"shopstream/eventstore"
 	"shopstream/internal/app"
+	"shopstream/internal/wait"
 	"shopstream/internal/web"
 )
 
@@ -27,11 +29,16 @@ func (c *serveCommand) Run(ctx context.Context, s *session) error {
 	s.config.Keys = web.Keys{Admin: c.AdminKey, Server: c.ServerKey}
 	s.config.NoSignUp, s.config.CORSOrigins, s.config.TrustedProxies = c.NoSignUp, c.CORSOrigin, c.TrustedProxy
 	for {
-		err := c.serve(ctx, s)
-		if !errors.Is(err, eventstore.ErrRewound) {
+		switch err := c.serve(ctx, s); {
+		case errors.Is(err, eventstore.ErrRewound):
+			s.config.Log.Warn("the log was replaced; starting again once it holds a shop")
+			// It may be empty only because a restore is under way, which a new shop would get in the way of.
+			s.config.Create = false
+		case s.config.Create || !errors.Is(err, app.ErrNoShop):
 			return err
+		case !wait.Sleep(ctx, 250*time.Millisecond):
+			return nil
 		}
-		s.config.Log.Warn("the log was restored; starting again from it")
 	}
 }
 

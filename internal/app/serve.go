@@ -13,6 +13,7 @@ import (
 func (a *App) NewAPI(roles []Role) *web.API {
 	api := web.New(a, a.Config.Version, a.Log)
 	a.healthRoutes(api)
+	a.observeRoutes(api)
 	if slices.Contains(roles, RoleAPI) {
 		for _, add := range a.routes {
 			add(api)

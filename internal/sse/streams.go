@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"shopstream/domain"
+	"shopstream/internal/telemetry"
 )
 
 const (
@@ -122,6 +123,7 @@ func (s *Streams) add(stream *Stream) error {
 	}
 	s.open[stream] = struct{}{}
 	s.running.Add(1)
+	telemetry.Streams.Inc()
 	return nil
 }
 
@@ -129,6 +131,7 @@ func (s *Streams) remove(stream *Stream) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.open, stream)
+	telemetry.Streams.Dec()
 	s.running.Done()
 }
 

@@ -24,9 +24,9 @@ var (
 	CacheLookups = promauto.NewCounterVec(prometheus.CounterOpts{
 		Name: "shopstream_cache_lookups_total", Help: "Cache look-ups, by tier and by hit or miss.",
 	}, []string{"tier", "result"})
-	Streams = promauto.NewGaugeVec(prometheus.GaugeOpts{
-		Name: "shopstream_streams", Help: "Open SSE connections, by route.",
-	}, []string{"route"})
+	Streams = promauto.NewGauge(prometheus.GaugeOpts{
+		Name: "shopstream_streams", Help: "Open SSE connections.",
+	})
 	RequestSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "shopstream_request_seconds", Help: "Time to answer a request, by route.", Buckets: latencies,
 	}, []string{"route"})

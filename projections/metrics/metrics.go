@@ -20,6 +20,7 @@ var Model = &projections.Model{
 	Basis:   func(shop domain.Shop) string { return shop.TimeZone },
 	Wants:   wants,
 	Apply:   apply,
+	Compare: map[string]projections.Comparison{runs.Name: compareRuns},
 }
 
 func wants(event domain.Event) bool {

@@ -21,6 +21,9 @@ type rebuildCommand struct {
 }
 
 func (c *rebuildCommand) Run(ctx context.Context, s *session) error {
+	if err := app.MendSettings(ctx, s.config); err != nil {
+		return err
+	}
 	return s.withShop(ctx, func(shop *app.App) error {
 		var last projections.Progress
 		show := s.watchReplay(ctx, shop)

@@ -21,6 +21,8 @@ type cli struct {
 
 	Serve serveCommand `cmd:"" default:"withargs" help:"Run the server."`
 
+	Import importCommand `cmd:"" help:"Load activity or products from files, or undo an import."`
+
 	Top      topCommand      `cmd:"" help:"Print a ranking."`
 	Snapshot snapshotCommand `cmd:"" help:"Run a weekly or monthly snapshot, or a range of them."`
 

@@ -70,6 +70,7 @@ type Table struct {
 	// Date1904 reports a workbook that counts days from 1904.
 	Date1904 bool
 
+	source  source
 	rows    iter.Seq2[Row, error]
 	closers []io.Closer
 }
@@ -103,6 +104,11 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	}
 }
 
+// WriteTo copies the file's bytes as they are.
+func (t *Table) WriteTo(w io.Writer) (int64, error) {
+	return io.Copy(w, io.NewSectionReader(t.source.data, 0, t.source.size))
+}
+
 // Close releases the file and any temporary copy of it.
 func (t *Table) Close() (err error) {
 	for _, c := range slices.Backward(t.closers) {
@@ -116,6 +122,7 @@ func (t *Table) open(path string, options Options) error {
 	if err != nil {
 		return err
 	}
+	t.source = file
 	content, _, err := file.open()
 	if err != nil {
 		return err

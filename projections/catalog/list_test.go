@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"shopstream/domain"
+	"shopstream/internal/sqldb"
+	"shopstream/test/storetest"
+)
+
+var allSorts = []Sort{Latest, Cheapest, MostLiked}
+
+// rowsRead counts the rows and index entries that MySQL reads for a page. q must be one connection.
+func rowsRead(t *testing.T, q sqldb.Querier, query ListQuery) int {
+	counted := func() (sum int) {
+		var counters []struct {
+			Name  string `db:"Variable_name"`
+			Value int    `db:"Value"`
+		}
+		require.NoError(t, q.Select(t.Context(), &counters, "SHOW SESSION STATUS LIKE 'Handler_read%'"))
+		for _, counter := range counters {
+			sum += counter.Value
+		}
+		return sum
+	}
+	before := counted()
+	page, err := query.read(t.Context(), q)
+	require.NoError(t, err)
+	require.NotEmpty(t, page.Cards)
+	return counted() - before
+}
+
+// requireIndexAlone requires a plan that finds a page in one index and in its order, with every condition a seek.
+func requireIndexAlone(t *testing.T, q sqldb.Querier, query ListQuery, total int) {
+	statement, args := query.statement(q.Dialect, total)
+	index := "listings_" + query.index(query.Sort).Name
+	if q.Dialect == sqldb.MySQL {
+		var plan string
+		require.NoError(t, q.Get(t.Context(), &plan, "EXPLAIN FORMAT=TREE "+statement, args...))
+		require.Regexp(t, "Covering index .* on listings using "+index+`\b`, plan)
+		require.LessOrEqual(t, strings.Count(plan, "Sort"), 1, plan)
+		require.Less(t, rowsRead(t, q, query), 10*query.Limit, plan)
+		return
+	}
+	var steps []struct {
+		ID, Parent, Notused int
+		Detail              string
+	}
+	require.NoError(t, q.Select(t.Context(), &steps, "EXPLAIN QUERY PLAN "+statement, args...))
+	var seeks []string
+	for _, step := range steps {
+		require.False(t, step.Parent != 0 && strings.Contains(step.Detail, "TEMP B-TREE"), "only the page itself may be sorted: %v", steps)
+		require.NotRegexp(t, "^SCAN [pb]$", step.Detail)
+		if strings.Contains(step.Detail, " listings") {
+			_, seek, covered := strings.Cut(step.Detail, "USING COVERING INDEX "+index)
+			require.True(t, covered, steps)
+			require.Equal(t, query.BrandID != 0, strings.Contains(seek, "brand_id=?"), steps)
+			require.Equal(t, query.Category != "", strings.Contains(seek, "category=?"), steps)
+			seeks = append(seeks, seek)
+		}
+	}
+	require.NotEmpty(t, seeks)
+	if column := query.Sort.key().column; query.After != nil {
+		require.Contains(t, seeks[0], column+"=? AND id>?)")
+		require.Regexp(t, column+`[<>]\?\)`, seeks[1])
+	}
+}
+
+func TestCursorsWalkALargeListOnceAndItsLastPageCostsWhatItsFirstDoes(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, connect func() *sqldb.DB) {
+		const size, pageSize = 100_000, 100
+		shop := newTables(t, connect())
+		var (
+			events []domain.Event
+			all    []domain.Listing
+		)
+		for i := range size {
+			// Three prices, and no likes, so nearly every row ties.
+			listing := domain.Listing{
+				ProductID: domain.ProductID(i + 1), Price: domain.Money(1000 * (1 + i%3)),
+				BrandID: domain.BrandID(1 + i%2), Category: fmt.Sprint("c", i%5),
+			}
+			events, all = append(events, domain.ProductListed{Listing: listing}), append(all, listing)
+		}
+		for batch := range slices.Chunk(events, 25_000) {
+			shop.apply(batch...)
+		}
+
+		shop.read(func(q sqldb.Querier) {
+			slices.SortStableFunc(all, func(a, b domain.Listing) int { return cmp.Compare(a.Price, b.Price) })
+			walked := walk(t, q, ListQuery{Sort: Cheapest, Limit: pageSize})
+			require.Len(t, walked, size)
+			require.True(t, slices.EqualFunc(all, walked, func(l domain.Listing, c Card) bool { return l.ProductID == c.ID }))
+
+			for _, filter := range []Filter{{}, {BrandID: 2}, {Category: "c3"}, {2, "c3"}} {
+				for _, sort := range allSorts {
+					first := ListQuery{Filter: filter, Sort: sort, Limit: pageSize}
+					page, err := first.read(t.Context(), q)
+					require.NoError(t, err)
+					second, lastByNumber, lastByCursor := first, first, first
+					second.After = page.Next
+					lastByNumber.Offset = page.Total - 2*pageSize
+					page, err = lastByNumber.read(t.Context(), q)
+					require.NoError(t, err)
+					lastByNumber.Offset, lastByCursor.After = page.Total-pageSize, page.Next
+					for _, query := range []ListQuery{first, second, lastByNumber, lastByCursor} {
+						requireIndexAlone(t, q, query, page.Total)
+					}
+					if q.Dialect == sqldb.MySQL {
+						assert.Less(t, rowsRead(t, q, lastByCursor), 2*rowsRead(t, q, first))
+					}
+				}
+			}
+		})
+	})
+}

@@ -48,7 +48,7 @@ func (r catalogRoutes) brands() {
 
 	web.Handle(r.api, web.Route{
 		Method: http.MethodDelete, Path: "/api-admin/v1/brands/{id}", Callers: web.Admin,
-		Tag: tag, Summary: "Delete a brand and its products", Refusals: []int{http.StatusNotFound},
+		Tag: tag, Summary: "Delete a brand and its products", Refusals: []int{http.StatusNotFound}, Timeout: sweepTimeout,
 	}, func(call *web.Call, in *web.ByID[domain.BrandID]) (struct{}, error) {
 		return edit(call, r, commands.DeleteBrand{BrandID: in.ID})
 	})

@@ -3,19 +3,25 @@ package httpapi
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"shopstream/commands"
 	"shopstream/domain"
+	"shopstream/internal/wait"
 	"shopstream/internal/web"
 )
 
-// maxListingBody holds the longest description even if JSON escapes every character.
-const maxListingBody = 256 << 10
+const (
+	// maxListingBody holds the longest description even if JSON escapes every character.
+	maxListingBody = 256 << 10
+	// sweepTimeout is for an edit that can touch any number of products. Its reply waits that long for the view.
+	sweepTimeout = 2 * time.Minute
+)
 
 // CatalogView is the catalogue as readers see it.
 type CatalogView interface {
-	// Await returns once the view shows a position, or it has waited long enough.
-	Await(ctx context.Context, position domain.Position)
+	// Await reports whether the view came to show a position within a reader's patience.
+	Await(ctx context.Context, position domain.Position) (shown bool)
 }
 
 type catalogRoutes struct {
@@ -38,7 +44,12 @@ func edit[A any](call *web.Call, routes catalogRoutes, command commands.Command[
 	result, err := commands.Run(call, routes.writer, call.IdempotencyKey, command)
 	call.Wrote(result.Position)
 	if err == nil {
-		routes.view.Await(call, result.Position)
+		sweeping := call.Route.Timeout == sweepTimeout
+		for !routes.view.Await(call, result.Position) && sweeping && routes.api.Closing().Err() == nil {
+			if !wait.Sleep(call, 50*time.Millisecond) {
+				break
+			}
+		}
 		routes.api.ShowFrom(result.Position)
 	}
 	return result.Answer, err

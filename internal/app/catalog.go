@@ -8,9 +8,13 @@ import (
 	"shopstream/internal/web"
 	"shopstream/projections"
 	"shopstream/projections/catalog"
+	"shopstream/projections/likes"
+	"shopstream/readapi"
 )
 
 func (a *App) wireCatalog() error {
+	a.model(likes.Model)
+	a.route(readapi.Catalog{Models: a.Models, Cache: a.Cache, Boards: a.Rankings.Boards}.Routes)
 	a.route(func(api *web.API) {
 		httpapi.Catalog(api, a.Writer, catalogView{a.Models})
 		httpapi.Likes(api, a.Writer)
@@ -20,7 +24,6 @@ func (a *App) wireCatalog() error {
 
 type catalogView struct{ models *projections.Store }
 
-func (v catalogView) Await(ctx context.Context, position domain.Position) {
-	// If the model is behind, the reads that follow say so.
-	_ = v.models.Await(ctx, catalog.Model, position)
+func (v catalogView) Await(ctx context.Context, position domain.Position) bool {
+	return v.models.Await(ctx, catalog.Model, position) == nil
 }

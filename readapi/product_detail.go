@@ -1,0 +1,80 @@
+package readapi
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"shopstream/domain"
+	"shopstream/internal/rediscache"
+	"shopstream/internal/web"
+	"shopstream/projections"
+	"shopstream/projections/catalog"
+	"shopstream/projections/ranking"
+)
+
+const sharedDetailLifetime = 60 * time.Second
+
+// ProductDetail is a product's own page.
+type ProductDetail struct {
+	ProductSummary
+	Description   string `json:"description,omitempty"`
+	StockQuantity int64  `json:"stockQuantity"`
+	Listed        bool   `json:"listed" doc:"False for a product that only activity has named. It cannot be ordered."`
+	Rank          *int   `json:"rank" doc:"On today's board. Null if the product is not ranked, or the board cannot be read."`
+}
+
+func (c Catalog) detailRoutes(api *web.API) {
+	route := web.Route{
+		Method: http.MethodGet, Path: "/api/v1/products/{id}", Callers: web.Anyone, Cached: true,
+		Tag: "Catalogue", Summary: "Get a product", Doc: "This does not count as a view.", Refusals: []int{http.StatusNotFound},
+	}
+	web.Handle(api, route, func(call *web.Call, in *web.ByID[domain.ProductID]) (ProductDetail, error) {
+		return c.detail(call, domain.ProductRef{ID: in.ID})
+	})
+
+	type bySKU struct {
+		SKU string `path:"sku" example:"MUG-1" doc:"Percent-encoded, a slash included."`
+	}
+	const beforeSKU = "/api/v1/products/by-sku/"
+	route.Path, route.Summary = beforeSKU+"{sku}", "Get a product by its SKU"
+	web.Handle(api, route, func(call *web.Call, _ *bySKU) (ProductDetail, error) {
+		// Echo decodes a parameter only when the path is encoded as Go would encode it. The path is always decoded.
+		sku := strings.TrimPrefix(call.Request().URL.Path, beforeSKU)
+		if err := domain.CheckCode("sku", sku, domain.MaxSKUBytes); err != nil {
+			return ProductDetail{}, err
+		}
+		return c.detail(call, domain.ProductRef{SKU: sku})
+	})
+}
+
+func (c Catalog) detail(call *web.Call, ref domain.ProductRef) (ProductDetail, error) {
+	product, err := rediscache.Get(call, c.Cache, rediscache.Query[catalog.Product]{
+		Model: catalog.Model, Key: fmt.Sprintf("product:%d:%s", ref.ID, ref.SKU), Lifetime: sharedDetailLifetime, AtLeast: call.AtLeast,
+		Load: func(atLeast domain.Position) (catalog.Product, error) { return c.find(call, ref, atLeast) },
+	})
+	switch {
+	case err != nil:
+		return ProductDetail{}, err
+	case product.Hidden:
+		return ProductDetail{}, ref.NotFound()
+	}
+	return ProductDetail{summaryOf(product.Card), product.Description, product.Stock, product.Listed, c.rankToday(call, product.ID)}, nil
+}
+
+// rankToday gives nil for any failure: a product's page is worth more than its rank.
+func (c Catalog) rankToday(call *web.Call, product domain.ProductID) *int {
+	calendar, err := c.Boards.Calendar()
+	if err != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(call, projections.Patience)
+	defer cancel()
+	rank, err := c.Boards.Rank(ctx, ranking.Day(calendar.Day(call.Now())), product, call.AtLeast)
+	if err != nil || rank == 0 {
+		return nil
+	}
+	return &rank
+}

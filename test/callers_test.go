@@ -32,7 +32,7 @@ var (
 	routesForTheCheckout = []string{
 		"POST /api/v1/users/me/coupons/{id}/quote", "POST /api/v1/users/me/coupons/{id}/redeem", "POST /api/v1/users/me/coupons/{id}/release",
 	}
-	routesForTheAdmin = []string{"GET /metrics"}
+	routesForTheAdmin = []string{"GET /metrics", "GET /debug/pprof/{profile}"}
 )
 
 type callerKind struct {

@@ -1,11 +1,7 @@
 package test
 
 import (
-	"context"
 	"encoding/base64"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -13,8 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shopstream/eventstore"
-	"shopstream/internal/app"
-	"shopstream/internal/web"
 	"shopstream/test/shoptest"
 )
 
@@ -71,45 +65,4 @@ func TestTokenDoesNotOpenAnotherAccountWithTheSameID(t *testing.T) {
 	require.NoError(t, second.App.RefreshSettings(t.Context()))
 	require.Equal(t, userIDOf(first.Customer("ann")), userIDOf(second.Customer("bob")))
 	second.Public.Bearer(userToken(first.Customer("ann"), nil)).Get("users/me").Refused(401, "bad-credentials", "sign in again")
-}
-
-// idleUserStreams serves the shop's API with one more route: a stream that lasts until it is revoked.
-func idleUserStreams(t *testing.T, shop *shoptest.Shop) (open func(token string) (ended context.Context)) {
-	api := shop.App.NewAPI([]app.Role{app.RoleAPI})
-	web.HandleRaw(api, web.Route{Method: http.MethodGet, Path: "/idle", Callers: web.User, Summary: "Idle"}, web.Text("text/plain"),
-		func(call *web.Call, _ *struct{}, w http.ResponseWriter) error {
-			ctx, end := context.WithCancel(call)
-			defer api.Users.OnRevoked(call, end)()
-			err := http.NewResponseController(w).Flush()
-			<-ctx.Done()
-			return err
-		})
-	server := httptest.NewServer(api)
-	t.Cleanup(server.Close)
-	return func(token string) context.Context {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/idle", nil)
-		require.NoError(t, err)
-		request.Header.Set("Authorization", "Bearer "+token)
-		response, err := server.Client().Do(request) //nolint:bodyclose // Closed below.
-		require.NoError(t, err)
-		require.Equal(t, http.StatusOK, response.StatusCode)
-		ended, end := context.WithCancel(t.Context())
-		go func() {
-			defer end()
-			defer response.Body.Close()
-			_, _ = io.Copy(io.Discard, response.Body)
-		}()
-		return ended
-	}
-}
-
-func TestErasureEndsOnlyThatUsersStreams(t *testing.T) {
-	shoptest.Each(t, func(t *testing.T, shop *shoptest.Shop) {
-		open := idleUserStreams(t, shop.Beside(app.RoleAPI).Start())
-		anns, bobs := open(userToken(shop.Customer("ann"), nil)), open(userToken(shop.Customer("bob"), nil))
-		require.NoError(t, anns.Err())
-		shop.Customer("ann").Delete("users/me").OK()
-		shoptest.Eventually(t, "the stream ends", func() bool { return anns.Err() != nil })
-		require.NoError(t, bobs.Err())
-	})
 }

@@ -20,6 +20,7 @@ type cli struct {
 	Version kong.VersionFlag `help:"Print the version." env:"-"`
 
 	Serve serveCommand `cmd:"" default:"withargs" help:"Run the server."`
+	Demo  demoCommand  `cmd:"" help:"Serve a throwaway shop with made-up history and live traffic."`
 
 	Import importCommand `cmd:"" help:"Load activity or products from files, or undo an import."`
 

@@ -24,10 +24,24 @@ type serveCommand struct {
 	TrustedProxy []web.Proxy `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
 }
 
+func (c *serveCommand) configure(config *app.Config) {
+	config.Keys = web.Keys{Admin: c.AdminKey, Server: c.ServerKey}
+	config.NoSignUp, config.CORSOrigins, config.TrustedProxies = c.NoSignUp, c.CORSOrigin, c.TrustedProxy
+}
+
+// listen comes before a shop is opened, so that a taken port creates none.
+func (c *serveCommand) listen(ctx context.Context) (net.Listener, error) {
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	c.Listen = listener.Addr().String()
+	return listener, nil
+}
+
 func (c *serveCommand) Run(ctx context.Context, s *session) error {
 	s.config.Create = true
-	s.config.Keys = web.Keys{Admin: c.AdminKey, Server: c.ServerKey}
-	s.config.NoSignUp, s.config.CORSOrigins, s.config.TrustedProxies = c.NoSignUp, c.CORSOrigin, c.TrustedProxy
+	c.configure(&s.config)
 	for {
 		switch err := c.serve(ctx, s); {
 		case errors.Is(err, eventstore.ErrRewound):
@@ -43,13 +57,11 @@ func (c *serveCommand) Run(ctx context.Context, s *session) error {
 }
 
 func (c *serveCommand) serve(ctx context.Context, s *session) error {
-	// Listening first means that a taken port creates no shop.
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", c.Listen)
+	listener, err := c.listen(ctx)
 	if err != nil {
-		return fmt.Errorf("%w: choose another address with --listen", err)
+		return err
 	}
 	defer listener.Close()
-	c.Listen = listener.Addr().String()
 	return s.withShop(ctx, func(shop *app.App) error {
 		shop.Log.Info("serving", "url", "http://"+c.Listen, "roles", c.Roles, "database", shop.LogDB.Dialect,
 			"timeZone", shop.Shop().TimeZone, "currency", shop.Shop().Currency, "events", shop.KnownHead())

@@ -71,7 +71,7 @@ func framesOf(subscription *inbox.Subscription) sse.Source {
 		for _, entry := range entries {
 			id := ""
 			if entry.Position > 0 {
-				id = entry.ID.String()
+				id = entry.String()
 			}
 			frames = sse.AppendFrame(frames, id, entry.Name, entry.Payload)
 		}

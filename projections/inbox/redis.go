@@ -118,7 +118,7 @@ func (r *RedisStreams) append(ctx context.Context, news []addressed, from, to ID
 		args := []any{checkpointAt(from), nil, streamLength, int(streamLifetime.Seconds()), r.channel()}
 		for ; len(news) > 0 && len(keys) <= appendsAtOnce; news = news[1:] {
 			entry := news[0]
-			args, reached = append(args, entry.ID.String(), entry.Name, entry.Payload, len(entry.users)), entry.ID
+			args, reached = append(args, entry.String(), entry.Name, entry.Payload, len(entry.users)), entry.ID
 			for _, user := range entry.users {
 				keys = append(keys, streamKey(user))
 			}

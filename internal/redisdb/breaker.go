@@ -3,6 +3,7 @@ package redisdb
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -16,17 +17,21 @@ const restFor = 500 * time.Millisecond
 var ErrDown = errors.New("redis is not answering")
 
 // breaker keeps every request from waiting out its own timeout on a Redis that is down.
-type breaker struct{ restUntil atomic.Int64 }
+type breaker struct{ rest atomic.Pointer[rest] }
 
-var processStart = time.Now()
+// rest keeps its cause, which may be one that waiting will not cure, such as an untrusted certificate.
+type rest struct {
+	until time.Time
+	err   error
+}
 
 func (b *breaker) guard(ctx context.Context, call func() error) error {
-	if int64(time.Since(processStart)) < b.restUntil.Load() {
-		return ErrDown
+	if rest := b.rest.Load(); rest != nil && time.Now().Before(rest.until) {
+		return rest.err
 	}
 	err := call()
 	if _, answered := errors.AsType[redis.Error](err); err != nil && !answered && !errors.Is(err, ErrDown) && ctx.Err() == nil {
-		b.restUntil.Store(int64(time.Since(processStart) + restFor))
+		b.rest.Store(&rest{time.Now().Add(restFor), fmt.Errorf("%w: %s", ErrDown, err.Error())})
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package redisdb
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,6 +12,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"shopstream/internal/endpoint"
 )
 
 const (
@@ -22,17 +25,28 @@ var (
 	// ErrOtherShop protects another shop's keys.
 	ErrOtherShop = errors.New("this Redis database belongs to another shop: give each shop its own, as in redis://host:6379/1")
 	errCluster   = errors.New("a Redis Cluster cannot run scripts over shopstream's keys: use a single Redis or Sentinel")
+	errAddress   = errors.New("a Redis address looks like redis://:password@host:6379/0, with special characters percent-encoded")
 )
 
-// Open takes redis://, rediss:// or redis+sentinel://host:26379/0?master_name=NAME&addr=other:26379.
+// Open takes redis:// or rediss://. With ?master_name=NAME the host, and each &addr=, is a Sentinel.
 // It does not connect: the shop works while Redis is down.
 func Open(address string) (*redis.Client, error) {
-	// The parser's own error would repeat the password.
-	if _, err := url.Parse(address); err != nil {
-		return nil, errors.New("a Redis address looks like redis://:password@host:6379/0, with special characters percent-encoded")
+	parsed, files, ok := endpoint.Parse(address)
+	if !ok {
+		return nil, errAddress
 	}
-	client, err := newClient(address)
+	secure, err := files.Config()
 	if err != nil {
+		return nil, err
+	}
+	if parsed.Scheme != "rediss" && files.Given() {
+		return nil, errors.New("a Redis address with TLS files starts with rediss://")
+	}
+	client, err := newClient(parsed, secure)
+	if err != nil && parsed.Query().Has("password") {
+		// What follows a bare & in it would be shown as an unknown option.
+		return nil, errAddress
+	} else if err != nil {
 		return nil, fmt.Errorf("the Redis address: %w", err)
 	}
 	client.AddHook(&breaker{})
@@ -40,23 +54,34 @@ func Open(address string) (*redis.Client, error) {
 }
 
 // A call is never retried by the client, which cannot know whether the first one ran.
-func newClient(address string) (*redis.Client, error) {
-	if scheme, rest, sentinel := strings.Cut(address, "+sentinel://"); sentinel {
-		options, err := redis.ParseFailoverURL(scheme + "://" + rest)
+func newClient(address *url.URL, secure *tls.Config) (*redis.Client, error) {
+	if address.Query().Has("master_name") {
+		options, err := redis.ParseFailoverURL(address.String())
 		if err != nil {
 			return nil, err
 		}
+		options.TLSConfig = replaceTLS(options.TLSConfig, secure)
 		options.MaxRetries, options.DialerRetries, options.ContextTimeoutEnabled = -1, 1, true
 		options.DialTimeout, options.ReadTimeout, options.WriteTimeout = patience, patience, patience
 		return redis.NewFailoverClient(options), nil
 	}
-	options, err := redis.ParseURL(address)
+	options, err := redis.ParseURL(address.String())
 	if err != nil {
 		return nil, err
 	}
+	options.TLSConfig = replaceTLS(options.TLSConfig, secure)
 	options.MaxRetries, options.DialerRetries, options.ContextTimeoutEnabled = -1, 1, true
 	options.DialTimeout, options.ReadTimeout, options.WriteTimeout = patience, patience, patience
 	return redis.NewClient(options), nil
+}
+
+// The parser's own settings would expect the first Sentinel's name of every server behind it.
+func replaceTLS(parsed, secure *tls.Config) *tls.Config {
+	if parsed == nil {
+		return nil
+	}
+	secure.InsecureSkipVerify = parsed.InsecureSkipVerify
+	return secure
 }
 
 // Claim marks an unused database as the shop's, and refuses one that is another's. Call it before writing keys anew.

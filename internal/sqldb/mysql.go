@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/jmoiron/sqlx"
+
+	"shopstream/internal/endpoint"
 )
 
 const (
@@ -37,6 +38,29 @@ func OpenMySQL(ctx context.Context, address string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	db, err := mysqlPools(config)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Ping(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to MySQL at %s: %w", config.Addr, err), db.Close())
+	}
+	return db, nil
+}
+
+// OpenMySQLReplica does not connect yet: the shop works while a replica is down.
+func OpenMySQLReplica(address string) (*DB, error) {
+	config, err := mysqlConfig(address)
+	if err != nil {
+		return nil, err
+	}
+	return mysqlPools(config)
+}
+
+// Ping checks that the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.reads.PingContext(ctx) }
+
+func mysqlPools(config *mysql.Config) (*DB, error) {
 	reads, err := mysqlPool(config, readingSession, mysqlReaders)
 	if err != nil {
 		return nil, err
@@ -47,20 +71,20 @@ func OpenMySQL(ctx context.Context, address string) (*DB, error) {
 		return nil, errors.Join(err, reads.Close())
 	}
 	writes.SetConnMaxIdleTime(3 * time.Second)
-	db := newDB(MySQL, config.DBName, reads, writes)
-	if err := reads.PingContext(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("connect to MySQL at %s: %w", config.Addr, err), db.Close())
-	}
-	return db, nil
+	return newDB(MySQL, config.DBName, reads, writes), nil
 }
 
 func mysqlConfig(address string) (*mysql.Config, error) {
-	// The parser's own error would repeat the password.
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "mysql" || parsed.Host == "" || len(parsed.Path) < 2 {
+	// The driver would send a password option to the server as SQL, whose error would repeat it.
+	parsed, files, ok := endpoint.Parse(address)
+	if !ok || parsed.Scheme != "mysql" || parsed.Host == "" || len(parsed.Path) < 2 || parsed.Query().Has("password") {
 		return nil, errors.New("a database address looks like mysql://user:password@host:3306/name, with special characters percent-encoded")
 	}
-	config, err := mysql.ParseDSN(fmt.Sprintf("tcp(%s)/?%s", parsed.Host, parsed.Query().Encode()))
+	config, err := mysql.ParseDSN(fmt.Sprintf("tcp(%s)/?%s", parsed.Host, parsed.RawQuery))
+	if err == nil && files.Given() {
+		config.TLS, err = files.Config()
+		config.AllowFallbackToPlaintext = false
+	}
 	if err != nil {
 		return nil, fmt.Errorf("options of the database address: %w", err)
 	}

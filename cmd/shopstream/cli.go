@@ -35,6 +35,8 @@ type cli struct {
 	Verify  verifyCommand  `cmd:"" help:"Compare the projections with a fresh replay, and exit 1 on a difference."`
 	Backup  backupCommand  `cmd:"" help:"Write a snapshot of the shop to a file."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty database from a backup."`
+
+	DeadLetters deadLettersCommand `cmd:"" help:"List, retry or drop the Kafka records that were refused."`
 }
 
 // Validate is called by the parser.

@@ -16,6 +16,8 @@ type shopFlags struct {
 	Redis    string `placeholder:"URL" help:"Redis for boards, streams and caches: redis://host:6379/0."`
 	TimeZone string `placeholder:"ZONE" help:"The shop's time zone, set when it is created (default ${timeZone})."`
 	Currency string `placeholder:"CODE" help:"The shop's currency, set when it is created (default ${currency})."`
+
+	Kafka kafkaFlags `embed:"" group:"Kafka"`
 }
 
 func (f *shopFlags) check() error {
@@ -26,7 +28,7 @@ func (f *shopFlags) check() error {
 func (f *shopFlags) config(log *slog.Logger) app.Config {
 	return app.Config{
 		DataDir: f.DataDir, DB: f.DB, Redis: f.Redis, TimeZone: f.TimeZone, Currency: f.Currency,
-		Version: buildVersion(), Log: log,
+		Kafka: f.Kafka.config(), Version: buildVersion(), Log: log,
 	}
 }
 

@@ -19,6 +19,9 @@ type serveCommand struct {
 	ServerKey string     `placeholder:"KEY" help:"Use this server key instead of the generated one."`
 	Roles     []app.Role `default:"api,project,schedule,kafka" enum:"api,project,schedule,kafka" help:"The work that this process takes on."`
 
+	ReadDB    string `name:"read-db" placeholder:"URL" help:"A replica of --db, for reads while it is fresh enough."`
+	ReadRedis string `placeholder:"URL" help:"A replica of --redis, for boards while it is fresh enough."`
+
 	NoSignUp     bool        `help:"Close sign-up, for a shop whose users are all its own customers."`
 	CORSOrigin   web.Origins `name:"cors-origin" placeholder:"ORIGIN" help:"Let pages on these origins call the API, such as https://shop.example. * is any origin, without cookies."`
 	TrustedProxy []web.Proxy `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
@@ -27,6 +30,7 @@ type serveCommand struct {
 func (c *serveCommand) configure(config *app.Config) {
 	config.Keys = web.Keys{Admin: c.AdminKey, Server: c.ServerKey}
 	config.NoSignUp, config.CORSOrigins, config.TrustedProxies = c.NoSignUp, c.CORSOrigin, c.TrustedProxy
+	config.ReadDB, config.ReadRedis = c.ReadDB, c.ReadRedis
 }
 
 // listen comes before a shop is opened, so that a taken port creates none.

@@ -16,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"shopstream/commands"
+	"shopstream/commands/kafkain"
 	"shopstream/domain"
 	"shopstream/eventstore"
 	"shopstream/internal/rediscache"
@@ -42,7 +43,10 @@ type App struct {
 	Rankings    readapi.Rankings
 	Snapshotter *snapshotter.Snapshotter
 
+	DeadLetters *kafkain.DeadLetters
+
 	wiring
+	optionalServers
 	settings   atomic.Pointer[settings]
 	refreshing sync.Mutex
 	starting   sync.Mutex

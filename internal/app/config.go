@@ -26,6 +26,9 @@ type Config struct {
 	DataDir string
 	DB      string
 	Redis   string
+	Kafka   KafkaConfig
+	// ReadDB and ReadRedis are replicas, which serve reads while they are fresh enough.
+	ReadDB, ReadRedis string
 
 	// Create opens a new shop if there is none. Otherwise that is ErrNoShop.
 	Create bool

@@ -11,4 +11,5 @@ var features = []func(*App) error{
 	(*App).wireCatalog,
 	(*App).wireOrders,
 	(*App).wireCoupons,
+	(*App).wireKafka,
 }

@@ -7,8 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/redis/go-redis/v9"
+
 	"shopstream/commands"
 	"shopstream/eventstore"
+	"shopstream/internal/kafkaconn"
 	"shopstream/internal/rediscache"
 	"shopstream/internal/redisdb"
 	"shopstream/internal/sqldb"
@@ -19,6 +22,13 @@ const (
 	logFile  = "events.db"
 	readFile = "read-models.db"
 )
+
+// optionalServers are nil unless the Config names them.
+type optionalServers struct {
+	kafka        *kafkaconn.Cluster
+	replicaDB    *sqldb.DB
+	replicaRedis *redis.Client
+}
 
 // ErrNoShop is returned when there is no shop and Config.Create is not set.
 var ErrNoShop = errors.New("there is no shop here yet")
@@ -66,6 +76,12 @@ func (a *App) openLog(ctx context.Context) (err error) {
 		}
 		a.closeLater(a.Redis)
 	}
+	if a.kafka, err = a.Config.Kafka.cluster(); err != nil {
+		return err
+	}
+	if err := a.openReplicas(); err != nil {
+		return err
+	}
 	if a.Events, a.LogDB, err = OpenLog(ctx, a.Config); err == nil {
 		a.closeLater(a.LogDB)
 	}
@@ -81,6 +97,7 @@ func (a *App) openReadSide(ctx context.Context) (err error) {
 		a.closeLater(a.ReadDB)
 	}
 	a.Models = projections.NewStore(a.ReadDB, a.Tail, a.Log)
+	a.Models.UseReplica(a.replicaDB)
 	a.Cache = rediscache.New(a.Redis, a.Models, a.Events, a.Shop().ID)
 	if a.Redis == nil {
 		return nil

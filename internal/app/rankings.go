@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -28,6 +29,7 @@ func (a *App) wireRankings() error {
 	var inRedis *ranking.RedisBoards
 	if a.Redis != nil {
 		inRedis = ranking.NewRedisBoards(a.Redis, a.Models, a.Tail, a.Shop().ID, a.Now)
+		inRedis.ReadFrom(cmp.Or(a.replicaRedis, a.Redis))
 		a.project(redisGroup, inRedis)
 	}
 	a.Rankings = readapi.Rankings{

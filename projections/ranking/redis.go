@@ -27,6 +27,7 @@ const boardLifetime = 48 * time.Hour
 // negated, so that ZRANGE gives the best first and breaks ties by the lower id.
 type RedisBoards struct {
 	client *redis.Client
+	reader *redis.Client
 	models *projections.Store
 	tail   *eventstore.Tail
 	shopID string
@@ -38,8 +39,11 @@ type RedisBoards struct {
 
 // NewRedisBoards returns both the projection and its reader.
 func NewRedisBoards(client *redis.Client, models *projections.Store, tail *eventstore.Tail, shopID string, now func() time.Time) *RedisBoards {
-	return &RedisBoards{client: client, models: models, tail: tail, shopID: shopID, now: now}
+	return &RedisBoards{client: client, reader: client, models: models, tail: tail, shopID: shopID, now: now}
 }
+
+// ReadFrom sends reads to a replica. Each checks the checkpoint beside its board, so one that lags is passed over.
+func (r *RedisBoards) ReadFrom(replica *redis.Client) { r.reader = replica }
 
 // key is empty for a period that Redis never holds.
 func (p Period) key() string {

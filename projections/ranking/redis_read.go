@@ -21,7 +21,7 @@ func (r *RedisBoards) read(ctx context.Context, period Period, atLeast domain.Po
 	}
 	// Taken before the read, so that nothing counts against the boards that happened after it.
 	head := r.tail.Known().Position
-	pipe := r.client.TxPipeline()
+	pipe := r.reader.TxPipeline()
 	checkpoint, size := pipe.HMGet(ctx, checkpointKey, "shop", "generation", "position", "recordedAt", key), pipe.ZCard(ctx, key)
 	commands(pipe, key)
 	// A member that is missing also shows as an error, so the commands' own results are what counts.

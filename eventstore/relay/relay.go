@@ -6,6 +6,7 @@ package relay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -50,6 +51,9 @@ func (r *Relay) Stored(ctx context.Context) (domain.Position, error) {
 	return stored.Position, err
 }
 
+// Forget has the whole log sent again, by whichever process holds the lease.
+func (r *Relay) Forget(ctx context.Context) error { return r.checkpoint.forget(ctx) }
+
 // Resume connects anew, for as long as ctx lasts.
 func (r *Relay) Resume(ctx context.Context) (eventstore.Mark, error) {
 	r.hangUp()
@@ -79,7 +83,7 @@ func (r *Relay) compacted() bool {
 
 // Apply moves the checkpoint once all replicas have the whole segment.
 func (r *Relay) Apply(ctx context.Context, segment eventstore.Segment) error {
-	if err := r.checkTopic(); err != nil || len(segment.Records) == 0 {
+	if err := errors.Join(r.checkTopic(), r.checkpoint.check(ctx, segment.From)); err != nil || len(segment.Records) == 0 {
 		return err
 	}
 	calendar, messages := r.calendar(), make([]*message.Message, len(segment.Records))
@@ -92,7 +96,7 @@ func (r *Relay) Apply(ctx context.Context, segment eventstore.Segment) error {
 	if err := (publisher{r.conn, marshaler}).Publish(r.checkpoint.topic, messages...); err != nil {
 		return err
 	}
-	return r.checkpoint.advance(ctx, segment.To())
+	return r.checkpoint.advance(ctx, segment.From, segment.To())
 }
 
 func (r *Relay) checkTopic() error {

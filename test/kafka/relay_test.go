@@ -25,7 +25,7 @@ func recordViews(shop *shoptest.Shop, count int) {
 	shop.Server.Post("events", object{"events": events}).OK()
 }
 
-func TestTheRelaySendsEachEventOnceWhileNothingFails(t *testing.T) {
+func TestTheRelaySendsEachEventOnceUnlessAskedAgain(t *testing.T) {
 	each(t, func(t *testing.T, shop *shoptest.Shop, o *outside) {
 		o.Partitions = 3
 		// Less than the relay's batches.
@@ -33,8 +33,13 @@ func TestTheRelaySendsEachEventOnceWhileNothingFails(t *testing.T) {
 		recordViews(shop.Start(), 3000)
 		o.awaitRelay(shop)
 		shop.Restart()
+		shop.CLI(append([]string{"rebuild"}, o.flags()...)...).OK()
 		recordViews(shop, 10)
-		require.EqualValues(t, shop.CatchUp(), o.requireRelayed(shop))
+		head := shop.CatchUp()
+		require.EqualValues(t, head, o.requireRelayed(shop))
+
+		shop.CLI(append([]string{"rebuild", "kafka-relay"}, o.flags()...)...).OK()
+		require.EqualValues(t, 2*head, o.requireRelayed(shop))
 	})
 }
 

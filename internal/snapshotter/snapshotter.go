@@ -65,12 +65,24 @@ func (s *Snapshotter) compute(ctx context.Context, id domain.SnapshotID, trigger
 	started := time.Now()
 	command := commands.RecordSnapshot{SnapshotRequest: commands.SnapshotRequest{Period: id.Period, Date: &id.Date, Trigger: trigger}}
 	command.Computed.SnapshotRun = domain.SnapshotRun{SnapshotID: id, Trigger: trigger}
-	command.Failure = snapshots.Compute(ctx, s.Models, &command.Computed, head)
+	command.Failure = patiently(func() error { return snapshots.Compute(ctx, s.Models, &command.Computed, head) })
 	command.Computed.DurationMs = time.Since(started).Milliseconds()
 	return command
 }
 
-const failurePatience = 2 * time.Second
+const (
+	lagPatience     = 30 * time.Second
+	failurePatience = 2 * time.Second
+)
+
+// patiently waits longer for a read model than a reader would, so that a burst of writes does not fail a run.
+func patiently(read func() error) error {
+	for deadline := time.Now().Add(lagPatience); ; {
+		if err := read(); !errors.Is(err, projections.ErrBehind) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
 
 // record publishes a run, or puts its failure in the history and returns that.
 func (s *Snapshotter) record(ctx context.Context, key string, command commands.RecordSnapshot) (commands.Result[commands.RecordedSnapshot], error) {
@@ -118,7 +130,11 @@ func (s *Snapshotter) do(ctx context.Context, j job, head domain.Position) (sett
 
 // doAll runs, at once, the jobs that plan finds for each period.
 func (s *Snapshotter) doAll(ctx context.Context, plan func(*survey) []job) error {
-	surveys, err := s.survey(ctx)
+	var surveys []*survey
+	err := patiently(func() (err error) {
+		surveys, err = s.survey(ctx)
+		return err
+	})
 	for _, found := range surveys {
 		for _, j := range plan(found) {
 			if _, err := s.do(ctx, j, found.head); err != nil {

@@ -59,7 +59,9 @@ func (o outcome) succeeded() int { return o.statuses[200] + o.statuses[201] + o.
 
 func (o outcome) perSecond() float64 { return float64(len(o.latencies)) / o.elapsed.Seconds() }
 
-func (o outcome) milliseconds(percentile float64) float64 { return percentileMs(o.latencies, percentile) }
+func (o outcome) milliseconds(percentile float64) float64 {
+	return percentileMs(o.latencies, percentile)
+}
 
 func percentileMs(latencies []time.Duration, percentile float64) float64 {
 	slices.Sort(latencies)

@@ -94,7 +94,9 @@ func (a *arena) appends(b *testing.B) {
 	}
 	theirs := openConventional(b, a.database(), servers.OwnRedis(b).URL)
 	report(b, "Single appends, 256 writers in process", "/s", measure(ours(app.Config{DB: a.database()}), ours(app.Config{DataDir: b.TempDir()}), func() float64 {
-		return rate(func() error { return theirs.Publish(theirs.DB, conventional.Event{Type: "view", ProductID: hotProduct}) })
+		return rate(func() error {
+			return theirs.Publish(theirs.DB, conventional.Event{Type: "view", ProductID: hotProduct})
+		})
 	})...)
 }
 

@@ -209,6 +209,7 @@ func TestErrorsNameTheCauseAndTheWayOut(t *testing.T) {
 		{"sku,qty,price\nA,1,€2\n", nil, `"€2" is not in GBP`},
 		{"sku,qty,price,currency\nA,1,2,EUR\n", nil, `column currency: "EUR" is not in GBP`},
 		{"sku,qty,Price (EUR)\nA,1,2\n", nil, `column "Price (EUR)" is not in GBP`},
+		{"sku,qty,price\nA,1,about 2\n", nil, `"about 2" is not an amount in GBP`},
 		{"sku,qty,price\nA,1,NaN\n", nil, `"NaN" is not a number`},
 		{"sku,qty,price\nA,1000000,100000000\n", nil, "makes an amount above 100000000000.00"},
 		{"sku,qty\nA,1.5\n", nil, "is not a whole number"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/currency"
 	"golang.org/x/text/width"
@@ -37,6 +38,15 @@ func NewCurrency(code string, digits int) Currency {
 func (c Currency) writtenAs(sign string) bool {
 	sign = strings.TrimSuffix(sign, ".")
 	return slices.ContainsFunc(c.signs, func(own string) bool { return strings.EqualFold(own, sign) })
+}
+
+// differsFrom reports the code or symbol of another currency.
+func (c Currency) differsFrom(sign string) bool {
+	if sign == "" || len(sign) > len("CN¥") || c.writtenAs(sign) {
+		return false
+	}
+	_, err := currency.ParseISO(sign)
+	return err == nil || strings.ContainsFunc(sign, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
 }
 
 // Format writes an amount in whole units, as a file would.

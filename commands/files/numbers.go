@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/currency"
-
 	"shopstream/commands/files/cell"
 	"shopstream/domain"
 )
@@ -70,8 +68,10 @@ func (r *reader) amount(field Field, quantity int64) domain.Money {
 	minor, fits := price.Times(quantity, r.Currency.Digits)
 	switch {
 	case !ok:
-	case unit != "" && !r.Currency.writtenAs(unit):
+	case r.Currency.differsFrom(unit):
 		misfit(field, otherCurrency, r.Currency.Code)
+	case unit != "" && !r.Currency.writtenAs(unit):
+		r.reject(field, "is not an amount in %s", r.Currency.Code)
 	case code != "" && !r.Currency.writtenAs(code):
 		misfit(CurrencyCode, otherCurrency, r.Currency.Code)
 	case r.Currency.Digits == 0 && !price.Whole():
@@ -91,9 +91,7 @@ func (r *reader) checkPriceHeaders() error {
 			continue
 		}
 		name := r.table.Columns[r.columns[field]]
-		note := strings.Trim(remark.FindString(name), " ()[]")
-		_, err := currency.ParseISO(note)
-		if (err == nil || strings.ContainsAny(note, "$€£¥₩₹") && len(note) <= 4) && !r.Currency.writtenAs(note) {
+		if r.Currency.differsFrom(strings.Trim(remark.FindString(name), " ()[]")) {
 			return fmt.Errorf("column %q "+otherCurrency, name, r.Currency.Code)
 		}
 	}

@@ -83,7 +83,7 @@ func importBesideOrders(b *testing.B, database, path string, units int64) (cost 
 	server.open(b, func(shop *app.App) {
 		first, counted := domain.Day(exportStart.Unix()/86400), int64(0)
 		require.NoError(b, shop.Models.Read(b.Context(), metrics.Model, 0, func(q sqldb.Querier) error {
-			run, err := metrics.Sum(b.Context(), q, metrics.DayBucket(first), metrics.DayBucket(first+exportDays))
+			run, err := metrics.SumDays(b.Context(), q, first, first+exportDays)
 			for _, entry := range run {
 				counted += entry.Units
 			}

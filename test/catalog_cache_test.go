@@ -45,7 +45,7 @@ func (l *cacheLoads) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 // withCacheLoads runs a test on each database with Redis, and one product at a price of 1.
 func withCacheLoads(t *testing.T, test func(*testing.T, *shoptest.Shop, *cacheLoads)) {
 	shoptest.Setups(t, func(t *testing.T, setup shoptest.Setup) {
-		shop := shoptest.New(t, setup)
+		shop := shoptest.New(t, setup, atNoon())
 		if shop.Redis == nil {
 			shop.Redis = servers.OwnRedis(t)
 			shop.Config.Redis = shop.Redis.URL

@@ -299,3 +299,25 @@ func TestAProductIsServedWhenItsRankCannotBeRead(t *testing.T) {
 		assert.Equal(t, new(1), shoptest.Data[readapi.ProductDetail](shop.Public.After(viewed).Get("products/1")).Rank)
 	})
 }
+
+func TestDeletingABrandIsAnsweredOnlyOnceItShowsAndThePublicIsServedMeanwhile(t *testing.T) {
+	shoptest.Setups(t, func(t *testing.T, setup shoptest.Setup) {
+		shop := shoptest.New(t, setup).Start()
+		putInCatalog(shop, object{"sku": "a", "brand": "Large"})
+		head := shop.CatchUp()
+		shop.Stop()
+		// With nothing projecting, the deletion takes as long as the test likes.
+		shop.Roles = []app.Role{app.RoleAPI}
+		shop.Start()
+		deleted := make(chan *shoptest.Reply, 1)
+		go func() { deleted <- shop.Admin.Delete(catalogAdminBrands + "/1") }()
+		shoptest.Eventually(t, "the deletion is in the log", func() bool { return shop.App.KnownHead() > head })
+
+		shop.Admin.Get(catalogAdminProducts).Refused(503, "projection-behind")
+		assert.Equal(t, "a", catalogSKUs(shop.Public, "products"))
+		assert.Empty(t, deleted)
+		shop.CatchUp()
+		(<-deleted).OK()
+		assert.Empty(t, catalogSKUs(shop.Public, "products"))
+	})
+}

@@ -144,7 +144,7 @@ func TestPutCatalogAppendsOnlyWhatChanged(t *testing.T) {
 		head := shop.App.KnownHead()
 		assert.Equal(t, commands.CatalogSummary{Unchanged: 3}, putInCatalog(shop, products...))
 		mixed := object{"products": []object{{"sku": "d", "brand": "New"}, {"sku": "e", "price": "9"}, {"name": "no SKU"}}}
-		shop.Server.Put("catalog", mixed).Refused(400, "invalid-field", "products[1]", "price")
+		shop.Server.Put("catalog", mixed).Refused(400, "invalid-field", "products[1]: price must")
 		shop.Server.Put("catalog", object{"products": make([]object, 1001)}).Refused(400, "invalid-field", "at most 1000")
 		shop.Server.Put("catalog", object{}).Is(400)
 		assert.Equal(t, head, shop.App.KnownHead())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -27,6 +28,9 @@ func decodeJSON(data []byte, into any) error {
 	return ExplainJSON(json.Unmarshal(data, into))
 }
 
+// embeddedStruct matches the Go names that the decoder puts in a field's path. JSON names start in lower case.
+var embeddedStruct = regexp.MustCompile(`\b[A-Z]\w*\.`)
+
 // ExplainJSON turns a decoder's error into a refusal that names the field, not Go's types.
 func ExplainJSON(err error) error {
 	if err == nil {
@@ -39,7 +43,7 @@ func ExplainJSON(err error) error {
 	if !ok {
 		return err
 	}
-	field := mismatch.Field
+	field := embeddedStruct.ReplaceAllString(mismatch.Field, "")
 	if field == "" {
 		field = "the value"
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"shopstream/internal/sqldb"
 )
 
@@ -113,12 +115,15 @@ func (g *generations) create(ctx context.Context, model *Model, basis string) (f
 		}
 		return fresh.save(ctx, tx)
 	})
-	for _, table := range model.Tables {
-		if err == nil {
-			err = g.db.CreateTable(ctx, tableName(table.Name, fresh.Generation), table)
-		}
+	if err != nil {
+		return fresh, err
 	}
-	return fresh, err
+	// MySQL spends most of a CREATE TABLE waiting for the disk.
+	var creating errgroup.Group
+	for _, table := range model.Tables {
+		creating.Go(func() error { return g.db.CreateTable(ctx, tableName(table.Name, fresh.Generation), table) })
+	}
+	return fresh, creating.Wait()
 }
 
 // highest is the latest generation of which there is any trace. After a restore, the log may not know of it.

@@ -44,8 +44,12 @@ func newLane(name string, generation staged) *lane {
 	return l
 }
 
-// readAhead is how many runs of events a lane may be behind the reader. The lanes share them.
-const readAhead = 12
+// A lane may be readAhead runs behind the reader, so that the others go on while it is in a heavy stretch, such as an
+// import of the catalogue. The lanes share the runs. A run of large events counts once more for each runBytes.
+const (
+	readAhead = 48
+	runBytes  = 512 << 10
+)
 
 // pass reads and decodes the log once, while each lane, on a goroutine of its own, follows it up to its end.
 func (s *Store) pass(ctx context.Context, lanes ...*lane) error {
@@ -66,12 +70,8 @@ func (s *Store) pass(ctx context.Context, lanes ...*lane) error {
 			if err != nil {
 				return err
 			}
-			for _, feed := range feeds {
-				select {
-				case feed <- records:
-				case <-ctx.Done():
-					return ctx.Err()
-				}
+			if err := share(ctx, records, feeds); err != nil {
+				return err
 			}
 		}
 		for _, feed := range feeds {
@@ -82,6 +82,23 @@ func (s *Store) pass(ctx context.Context, lanes ...*lane) error {
 	return group.Wait()
 }
 
+func share(ctx context.Context, records []eventstore.Record, feeds []chan []eventstore.Record) error {
+	bytes := 0
+	for _, record := range records {
+		bytes += record.Size
+	}
+	for ; bytes >= 0; records, bytes = nil, bytes-runBytes {
+		for _, feed := range feeds {
+			select {
+			case feed <- records:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+	return nil
+}
+
 func (l *lane) follow(ctx context.Context, feed <-chan []eventstore.Record) error {
 	for {
 		select {
@@ -90,6 +107,8 @@ func (l *lane) follow(ctx context.Context, feed <-chan []eventstore.Record) erro
 		case records, more := <-feed:
 			if !more {
 				return l.Flush(ctx)
+			} else if records == nil {
+				continue
 			}
 			after := records[0].Position - 1
 			from, to := max(0, l.Position()-after), min(domain.Position(len(records)), l.upTo-after)

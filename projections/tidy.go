@@ -129,21 +129,37 @@ func (g *generations) pointViews(ctx context.Context, all []readTable) error {
 }
 
 func (g *generations) dropIdleTables(ctx context.Context, all []readTable) error {
+	var (
+		idle   []string
+		listed []readTable
+	)
 	for _, table := range all {
-		if _, used := g.checkpointOf(table); used {
-			continue
+		if _, used := g.checkpointOf(table); !used {
+			idle = append(idle, "`"+table.stored()+"`")
+			listed = append(listed, table)
 		}
-		if err := g.defineSoon(ctx, "DROP TABLE IF EXISTS `"+table.stored()+"`"); err != nil {
-			return err
-		}
-		err := g.db.Write(ctx, func(tx sqldb.Tx) error {
-			return tx.Exec(ctx, "DELETE FROM read_tables WHERE name = ? AND generation = ?", table.Name, table.Generation)
-		})
-		if err != nil {
+	}
+	if len(idle) == 0 {
+		return nil
+	}
+	// MySQL is quicker with one statement. SQLite takes one table at a time, and lets other writers in between.
+	if g.db.Dialect == sqldb.MySQL {
+		idle = []string{strings.Join(idle, ", ")}
+	}
+	for _, tables := range idle {
+		if err := g.defineSoon(ctx, "DROP TABLE IF EXISTS "+tables); err != nil {
 			return err
 		}
 	}
-	return nil
+	return g.db.Write(ctx, func(tx sqldb.Tx) error {
+		for _, table := range listed {
+			err := tx.Pipelined().Exec(ctx, "DELETE FROM read_tables WHERE name = ? AND generation = ?", table.Name, table.Generation)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // defineSoon gives up when a table is in use. MySQL would wait for a year, with every new reader queued behind.

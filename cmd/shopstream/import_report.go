@@ -20,7 +20,9 @@ type importReport struct {
 func (r *importRun) newReport(readings []files.Reading) *importReport {
 	var ways [][][]string
 	var alike [][]string
+	totals := 0
 	for _, reading := range readings {
+		totals += reading.Totals
 		way := describeReading(reading)
 		at := slices.IndexFunc(ways, func(other [][]string) bool { return slices.EqualFunc(way, other, slices.Equal) })
 		if at < 0 {
@@ -36,6 +38,9 @@ func (r *importRun) newReport(readings []files.Reading) *importReport {
 			report.add("Files", fmt.Sprintf("%s and %d more", names[0], len(names)-1))
 		}
 		report.rows = append(report.rows, ways[at]...)
+	}
+	if totals > 0 {
+		report.count("Totals passed over", totals)
 	}
 	return report
 }

@@ -140,9 +140,9 @@ func parseFact(r *reader, clock *clock) Fact {
 	fact := Fact{Kind: kind, SKU: r.sku(), Quantity: 1}
 	sale := kind == domain.Purchase || kind == domain.Refund
 	switch {
-	case r.text(Quantity) == "":
+	case !r.hasNumber(Quantity):
 		if !named && r.Type == "" {
-			r.reject(Quantity, "is empty, and with no type column an order needs a quantity")
+			r.reject(Quantity, "holds no number, and with no type column an order needs a quantity")
 		}
 	case sale:
 		if fact.Quantity = r.count(Quantity, -domain.MaxQuantity, domain.MaxQuantity); fact.Quantity < 0 {
@@ -160,9 +160,9 @@ func parseFact(r *reader, clock *clock) Fact {
 
 	fact.OccurredAt = clock.occurredAt()
 	switch {
-	case sale && r.text(Price) != "":
+	case sale && r.hasNumber(Price):
 		fact.Revenue, fact.Priced = r.amount(Price, fact.Quantity), true
-	case sale && r.text(Total) != "":
+	case sale && r.hasNumber(Total):
 		fact.Revenue, fact.Priced = r.amount(Total, 1), true
 	}
 	if fact.Kind == domain.Refund { // Exports put its minus on the quantity, on the amount, on both or on neither.

@@ -117,6 +117,7 @@ func resaved() map[string]string {
 		"header in other words": edited("Invoice,SKU,Name,Quantity,Date,Price", "ORDER NO., stock_code ,Description,Qty,Order Date,Unit Price (GBP)"),
 		"Korean header":         edited("Invoice,SKU,Name,Quantity,Date,Price", "주문번호,상품코드,상품명,수량,주문일시,단가"),
 		"header twice":          edited("1002,", "Invoice,SKU,Name,Quantity,Date,Price\n1002,"),
+		"rows of totals":        edited("1002,", "Subtotal:,,,3\n1002,") + ",TOTAL,,\"-1,197\",,\"£1,237.05\"\n",
 		"trailing separators":   edited("2.55", "2.55,", "1234.5", "1234.5,"),
 		"another column":        edited("Price", "Price,Status", "2.55", "2.55,sent", "1234.5", "1234.5,open"),
 		"day first":             edited("2024-01-02", "02/01/2024", "2024-01-13", "13/01/2024"),
@@ -170,8 +171,12 @@ func TestRowsAsRead(t *testing.T) {
 			[]string{"now order A 2 -"}},
 		"a key that first comes late": {strings.Repeat(`{"sku":"A","type":"cart"}`+"\n", 5000) + `{"sku":"A","type":"order","price":1.125}`, nil,
 			[]string{"now order A 1 113"}},
-		"nested keys":             {`{"event":"view","product":{"sku":17.0,"name":"Mug"}}`, nil, []string{"now view 17 1 - Mug"}},
-		"ids from a data frame":   {"sku,qty\n17.0,1\n18.0,1\n", nil, []string{"now order 17 1 -", "now order 18 1 -"}},
+		"nested keys":            {`{"event":"view","product":{"sku":17.0,"name":"Mug"}}`, nil, []string{"now view 17 1 - Mug"}},
+		"ids from a data frame":  {"sku,qty\n17.0,1\n18.0,1\n", nil, []string{"now order 17 1 -", "now order 18 1 -"}},
+		"such ids above a total": {"sku,qty\n17.0,1\nTotal,1\n", nil, []string{"now order 17 1 -"}},
+		"a product called Total": {"name,sku,qty\nTotal,7,1\n", nil, []string{"now order 7 1 - Total"}},
+		"words for no number": {"sku,type,qty,price\nNA,view,NA,NA\nB,order,2,n/a\nC,order,NaN,3\n", nil,
+			[]string{"now order B 2 -", "now order C 1 300", "now view NA 1 -"}},
 		"a code that ends in .0":  {"sku,qty\n17.0,1\n17.5,1\n", nil, []string{"now order 17.0 1 -", "now order 17.5 1 -"}},
 		"a bare quote":            {"sku,name,qty\nA,12\" ruler,1\nB,Pen,1\n", nil, []string{`now order A 1 - 12" ruler`, "now order B 1 - Pen"}},
 		"summer time":             {"sku,qty,date\nA,1,2024-07-01 00:30\n", nil, []string{"2024-06-30 23:30 order A 1 -"}},
@@ -210,13 +215,20 @@ func TestErrorsNameTheCauseAndTheWayOut(t *testing.T) {
 		{"sku,qty,price,currency\nA,1,2,EUR\n", nil, `column currency: "EUR" is not in GBP`},
 		{"sku,qty,Price (EUR)\nA,1,2\n", nil, `column "Price (EUR)" is not in GBP`},
 		{"sku,qty,price\nA,1,about 2\n", nil, `"about 2" is not an amount in GBP`},
-		{"sku,qty,price\nA,1,NaN\n", nil, `"NaN" is not a number`},
+		{"sku,qty,price\nA,1,#DIV/0!\n", nil, `"#DIV/0!" is not a number`},
+		{"sku,qty,price\nA,1,Infinity\n", nil, `"Infinity" is not a number`},
+		{"sku,qty\nA,NA\n", nil, `"NA" holds no number`},
+		{"sku,qty,price\n,pcs,£\nA,1,2\n", nil, "line 2, column sku: the cell is empty"},
+		{"```csv\nsku,qty\nA,1\n```\n", nil, "line 4: the row has 1 of 2 columns"},
+		{"// exported\n" + `{"sku":"A","type":"view"}`, nil, "line 1: this is not valid JSON"},
+		{`{"sku":"A","type":"view"}` + "\n" + `{"sku":"A","type":"view",}`, nil, "line 2: this is not valid JSON"},
 		{"sku,qty,price\nA,1000000,100000000\n", nil, "makes an amount above 100000000000.00"},
 		{"sku,qty\nA,1.5\n", nil, "is not a whole number"},
 		{"sku,qty\nA,1000001\n", nil, "must be from -1000000 to 1000000"},
 		{"sku,qty\nA,\n", nil, "an order needs a quantity"},
 		{"sku,qty\n\n,1\n", nil, "line 3, column sku: the cell is empty"},
-		{"sku,qty\nA,1\nTotal,1\n", nil, "row of totals"},
+		{"sku,qty,date\nA,1,1704187800\nTotal,1,1704187800\n", nil, "row of totals"},
+		{"sku,name,qty\nTOTAL,Toothpaste 75,1\n", nil, "row of totals"},
 		{"sku,qty\n8.80123E+12,1\n", nil, "export the column as text"},
 		{"sku,qty\n" + strings.Repeat("é", 65) + ",1\n", nil, "at most 128 bytes"},
 		{"sku,type\nA,search\n", nil, `--type-word "search=view"`},
@@ -254,6 +266,12 @@ func TestTheFirstTwentyBadRowsAreShownAndAllAreCounted(t *testing.T) {
 	assert.Equal(t, 25, bad.Count)
 	assert.Len(t, bad.First, 20)
 	assert.Contains(t, err.Error(), "and 5 more")
+}
+
+func TestRowsOfTotalsAreCounted(t *testing.T) {
+	a, err := check(t, london(), resaved()["rows of totals"])
+	require.NoError(t, err)
+	assert.Equal(t, 2, a.Readings[0].Totals)
 }
 
 func TestSkippedRowsGoToTheRejectsFileAsText(t *testing.T) {

@@ -81,12 +81,12 @@ func parseProduct(r *reader) commands.CatalogItem {
 			r.checkItem(text.field, &item)
 		}
 	}
-	if r.text(Price) != "" {
+	if r.hasNumber(Price) {
 		if item.Price = new(r.amount(Price, 1)); *item.Price < 0 {
 			r.reject(Price, "must not be negative")
 		}
 	}
-	if r.text(Stock) != "" {
+	if r.hasNumber(Stock) {
 		item.Stock = new(r.count(Stock, 0, domain.MaxStock))
 	}
 	if r.text(Hidden) != "" {

@@ -15,7 +15,7 @@ func TestProductsAsRead(t *testing.T) {
 		{"sku":"B"}]`
 	for _, content := range []string{
 		"SKU,Title,Body (HTML),Price,Inventory,Category,Image URL,Published,Vendor\n" +
-			"007,Mug,\"Holds\na pint\",2.555,\"1,200.0\",kitchen,https://example.com/a.png,FALSE,Hearth\nB,,,,,,,,\n",
+			"007,Mug,\"Holds\na pint\",2.555,\"1,200.0\",kitchen,https://example.com/a.png,FALSE,Hearth\nB,,,n/a,NA,,,,\nTotal,,,2.555,1200.0,,,,\n",
 		`[{"sku":"007","name":"Mug","description":"Holds\na pint","price":2.555,"stockQuantity":1200,"category":"kitchen",
 			"imageUrl":"https://example.com/a.png","hidden":true,"brand":{"name":"Hearth"}}, {"sku":"B","price":null}]`,
 	} {

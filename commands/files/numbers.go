@@ -13,6 +13,15 @@ var countUnits = []string{"", "x", "×", "pc", "pcs", "ea", "unit", "units", "�
 
 const otherCurrency = "is not in %s, the shop's currency, which --currency sets when the shop is created"
 
+// hasNumber is false for an empty cell, and for the words that R, pandas and people write for a missing number.
+func (r *reader) hasNumber(field Field) bool {
+	switch r.text(field) {
+	case "", "NA", "N/A", "n/a", "NaN", "nan":
+		return false
+	}
+	return true
+}
+
 func (r *reader) parseNumber(text string) (cell.Number, error) {
 	n, err := cell.ParseNumber(text)
 	// Nobody writes won or yen with decimals, so the mark in ₩1,200 parts thousands.

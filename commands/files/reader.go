@@ -23,6 +23,8 @@ type Reading struct {
 	// DateOrder and Decimal are empty when the file's values do not depend on them.
 	DateOrder string
 	Decimal   string
+	// Totals counts the rows that were passed over because they sum up others.
+	Totals int
 }
 
 // reader turns one file's cells into values. Its methods work on the current row, and note the first thing
@@ -36,6 +38,7 @@ type reader struct {
 	decimal, dateOrder convention
 	// floatSKUs is known once a SKU such as 17.0 has been met.
 	floatSKUs *bool
+	totals    int
 
 	row table.Row
 	// problem spoils the row. fatal spoils the file, since skipping the row would leave others misread.
@@ -82,6 +85,10 @@ func (r *reader) eachRow(ctx context.Context, bad *BadRows, parse func(), keep f
 				return ctx.Err()
 			}
 		}
+		if r.isTotals(row.Cells) {
+			r.totals++
+			continue
+		}
 		r.row, r.problem = row, nil
 		if row.Flaw != "" {
 			r.problem = &Problem{File: r.file, Line: row.Line, Reason: row.Flaw}
@@ -117,8 +124,11 @@ func (r *reader) lookAhead(fields []Field, visit func(text string, line int) (en
 			r.fatal = err
 			return
 		}
+		if row.Flaw != "" || r.isTotals(row.Cells) {
+			continue
+		}
 		for _, field := range fields {
-			if at := r.columns[field]; at >= 0 && row.Flaw == "" && row.Cells[at] != "" && visit(row.Cells[at], row.Line) {
+			if at := r.columns[field]; at >= 0 && row.Cells[at] != "" && visit(row.Cells[at], row.Line) {
 				return
 			}
 		}
@@ -169,7 +179,7 @@ func (r *reader) columnName(at int) string {
 func (r *reader) reading() Reading {
 	reading := Reading{
 		File: r.file, Format: r.table.Format, Columns: map[Field]string{},
-		DateOrder: r.dateOrder.settled(), Decimal: r.decimal.settled(),
+		DateOrder: r.dateOrder.settled(), Decimal: r.decimal.settled(), Totals: r.totals,
 	}
 	if slices.Max(r.table.Columns) == "" {
 		reading.Format += " with no header"

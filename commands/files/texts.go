@@ -2,7 +2,6 @@ package files
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -11,11 +10,8 @@ import (
 	"shopstream/domain"
 )
 
-var (
-	// roundedCode is what a spreadsheet makes of a barcode, or of a long number with a thousands format.
-	roundedCode = regexp.MustCompile(`^(\d[.,]\d+E\+\d\d|\d{1,3}(,\d{3})+)$`)
-	totalsRow   = []string{"Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Subtotal", "합계", "총계"}
-)
+// roundedCode is what a spreadsheet makes of a barcode, or of a long number with a thousands format.
+var roundedCode = regexp.MustCompile(`^(\d[.,]\d+E\+\d\d|\d{1,3}(,\d{3})+)$`)
 
 // sku reads the product's code, as text.
 func (r *reader) sku() string {
@@ -23,7 +19,7 @@ func (r *reader) sku() string {
 	switch {
 	case sku == "":
 		r.reject(SKU, "is empty, and a row needs a SKU")
-	case slices.Contains(totalsRow, sku):
+	case isTotalsLabel(sku):
 		r.reject(SKU, "looks like a row of totals, not a product")
 	case strings.ContainsAny(sku, ",+") && roundedCode.MatchString(sku):
 		r.reject(SKU, "is a code that a spreadsheet has rewritten as a number: export the column as text")

@@ -52,7 +52,7 @@ func (c *clock) checkUndated() error {
 		if err != nil {
 			return err
 		}
-		if row.Flaw != "" {
+		if row.Flaw != "" || c.isTotals(row.Cells) {
 			continue
 		}
 		for at, text := range row.Cells[:len(c.table.Columns)] {

@@ -58,6 +58,12 @@ func Handle[I, O any](api *API, route Route, handler func(*Call, *I) (O, error))
 	type output struct{ Body Envelope[O] }
 	route.Timeout = cmp.Or(route.Timeout, defaultTimeout)
 	register(api, route, nil, func(call *Call, in *I) (*output, error) {
+		// The time that a body took to arrive is not taken from the work.
+		if route.Method != http.MethodGet && call.Request().ContentLength != 0 {
+			var cancel context.CancelFunc
+			call.Context, cancel = context.WithTimeout(call.Request().Context(), route.Timeout)
+			defer cancel()
+		}
 		data, err := handler(call, in)
 		return &output{Envelope[O]{Success{"SUCCESS"}, data}}, err
 	})
@@ -139,6 +145,10 @@ func (api *API) guard(route *Route) func(huma.Context, func(huma.Context)) {
 				cancel()
 				seconds.Observe(time.Since(started).Seconds())
 			}()
+		}
+		if route.Timeout > writePatience {
+			// The server's own deadline would pass while the work is still allowed.
+			_ = http.NewResponseController(call.echo.Response()).SetWriteDeadline(started.Add(bodyPatience + route.Timeout + writePatience))
 		}
 		switch err := api.check(call); {
 		case err != nil:

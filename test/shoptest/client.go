@@ -49,6 +49,12 @@ func (c Client) With(name string, value any) Client {
 	return c
 }
 
+// In returns a client that fails another test, such as one input of a fuzz target.
+func (c Client) In(t testing.TB) Client {
+	c.t = t
+	return c
+}
+
 // Bearer returns a client that sends a key or a token.
 func (c Client) Bearer(value string) Client { return c.With("Authorization", "Bearer "+value) }
 

@@ -42,6 +42,16 @@ type cli struct {
 // Validate is called by the parser.
 func (c *cli) Validate() error { return c.Shop.check() }
 
+func (c *cli) parser(options ...kong.Option) *kong.Kong {
+	return kong.Must(c, append(options,
+		kong.Name("shopstream"),
+		kong.Description("A shop's rankings, catalogue, orders, coupons and notifications, from one event log."),
+		kong.DefaultEnvars("SHOPSTREAM"),
+		kong.Vars{"version": buildVersion(), "timeZone": domain.DefaultTimeZone, "currency": domain.DefaultCurrency},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+	)...)
+}
+
 const (
 	exitFailure   = 1
 	exitWrongCall = 2
@@ -55,15 +65,7 @@ func (w wrongCall) Unwrap() error { return w.error }
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	var flags cli
 	answered := false // By --help or --version.
-	parser := kong.Must(&flags,
-		kong.Name("shopstream"),
-		kong.Description("A shop's rankings, catalogue, orders, coupons and notifications, from one event log."),
-		kong.DefaultEnvars("SHOPSTREAM"),
-		kong.Vars{"version": buildVersion(), "timeZone": domain.DefaultTimeZone, "currency": domain.DefaultCurrency},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.Writers(stdout, stderr),
-		kong.Exit(func(int) { answered = true }),
-	)
+	parser := flags.parser(kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }))
 	command, err := parser.Parse(args)
 	if answered {
 		return 0

@@ -30,7 +30,6 @@ func Tokens(api *web.API, door *accounts.Door) {
 			scope = in.Body.Scope
 		}
 		token, expiresAt, err := door.IssueToken(call, scope)
-		call.Wrote(api.Shop.KnownHead())
 		return Token{token, call.Calendar().Stamp(expiresAt)}, err
 	})
 }

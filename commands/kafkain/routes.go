@@ -69,9 +69,7 @@ func (d *DeadLetters) Routes(api *web.API) {
 		Method: http.MethodPost, Path: path + "/retry", Callers: web.Admin, Tag: tag, Summary: "Retry dead letters",
 		Doc: "A record counts once, however often it is retried.", Refusals: notFound, Timeout: 5 * time.Minute,
 	}, func(call *web.Call, in *choice) (RetrySummary, error) {
-		summary, err := d.Retry(call, in.Body)
-		call.Wrote(api.Shop.KnownHead())
-		return summary, err
+		return d.Retry(call, in.Body)
 	})
 
 	web.Handle(api, web.Route{
@@ -79,7 +77,6 @@ func (d *DeadLetters) Routes(api *web.API) {
 		Refusals: notFound, Timeout: 5 * time.Minute,
 	}, func(call *web.Call, in *choice) (DropSummary, error) {
 		dropped, err := d.Drop(call, in.Body)
-		call.Wrote(api.Shop.KnownHead())
 		return DropSummary{dropped}, err
 	})
 }

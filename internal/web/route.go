@@ -65,6 +65,10 @@ func Handle[I, O any](api *API, route Route, handler func(*Call, *I) (O, error))
 			defer cancel()
 		}
 		data, err := handler(call, in)
+		// A write that appended nothing itself is shown by the head.
+		if route.Method != http.MethodGet && err == nil && call.Header()["X-Position"] == nil {
+			call.Wrote(api.Shop.KnownHead())
+		}
 		return &output{Envelope[O]{Success{"SUCCESS"}, data}}, err
 	})
 }

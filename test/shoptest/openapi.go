@@ -61,6 +61,11 @@ func checkReply(method, pattern string, response *http.Response, body []byte) er
 	if described == nil {
 		return fmt.Errorf("the status is not described")
 	}
+	for name := range described.Value.Headers {
+		if response.Header.Get(name) == "" {
+			return fmt.Errorf("the header %s is missing", name)
+		}
+	}
 	contentType := response.Header.Get("Content-Type")
 	content := described.Value.Content.Get(contentType)
 	switch {

@@ -64,8 +64,12 @@ func TestAWrongCallExitsWithTwoAndCreatesNothing(t *testing.T) {
 	for call, cause := range map[string]string{
 		"frobnicate": "frobnicate", "top --size 0": "size", "top --date yesterday": "date", "keys --rotate": "admin, server",
 		"serve --time-zone Mars/Base": "Mars/Base", "serve --currency pounds": "POUNDS", "serve --roles cook": "cook",
+		"serve --listen 127.0.0.1:-1 --admin-key same --server-key same": "must differ",
 	} {
 		assert.Empty(t, shop.CLI(strings.Fields(call)...).Fails(2, cause).Stdout)
+	}
+	for _, key := range []string{"hunter2\n", " hunter2", "hunter\x1b2"} {
+		assert.NotContains(t, shop.CLI("serve", "--listen", "127.0.0.1:-1", "--admin-key", key).Fails(2, "--admin-key").Stderr, "hunter")
 	}
 	for _, flag := range []string{"--db=mysql://root:hunter2%zz@127.0.0.1:1/shop", "--db=mysql://root:hunter2@127.0.0.1:1/shop", "--redis=redis://:hunter2%zz@127.0.0.1:1"} {
 		assert.NotContains(t, shop.CLI("status", flag).Fails(1).Stderr, "hunter2")

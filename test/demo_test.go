@@ -26,7 +26,7 @@ func TestTheDemoLivesAndLeavesARealShopAlone(t *testing.T) {
 	printed, printing, err := os.Pipe()
 	require.NoError(t, err)
 	defer printed.Close()
-	command.Dir, command.Env, command.Stdout, command.Stderr = scratch, append(command.Env, "TMPDIR="+scratch), printing, t.Output()
+	command.Dir, command.Env, command.Stdout, command.Stderr = scratch, append(command.Env, "TMPDIR="+scratch, "SHOPSTREAM_READ_DB="+shop.Config.DB), printing, t.Output()
 	exited, err := servers.Spawn(command)
 	require.NoError(t, err)
 	require.NoError(t, printing.Close())

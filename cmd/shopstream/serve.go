@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
+	"unicode"
 
 	"shopstream/eventstore"
 	"shopstream/internal/app"
@@ -27,10 +30,25 @@ type serveCommand struct {
 	TrustedProxy []web.Proxy `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
 }
 
+func (c *serveCommand) Validate() error {
+	if c.AdminKey != "" && c.AdminKey == c.ServerKey {
+		return app.ErrSameKeys
+	}
+	return cmp.Or(checkKey("--admin-key", c.AdminKey), checkKey("--server-key", c.ServerKey))
+}
+
+// checkKey refuses what no Authorization header can carry, such as the line break that ends a file of secrets.
+func checkKey(flag, key string) error {
+	if key != strings.TrimSpace(key) || strings.ContainsFunc(key, unicode.IsControl) {
+		return fmt.Errorf("%s must have no line break or other control character, and no space at either end", flag)
+	}
+	return nil
+}
+
+// configure sets what serve and demo share.
 func (c *serveCommand) configure(config *app.Config) {
 	config.Keys = web.Keys{Admin: c.AdminKey, Server: c.ServerKey}
 	config.NoSignUp, config.CORSOrigins, config.TrustedProxies = c.NoSignUp, c.CORSOrigin, c.TrustedProxy
-	config.ReadDB, config.ReadRedis = c.ReadDB, c.ReadRedis
 }
 
 // listen comes before a shop is opened, so that a taken port creates none.
@@ -44,7 +62,7 @@ func (c *serveCommand) listen(ctx context.Context) (net.Listener, error) {
 }
 
 func (c *serveCommand) Run(ctx context.Context, s *session) error {
-	s.config.Create = true
+	s.config.Create, s.config.ReadDB, s.config.ReadRedis = true, c.ReadDB, c.ReadRedis
 	c.configure(&s.config)
 	for {
 		switch err := c.serve(ctx, s); {

@@ -14,6 +14,9 @@ import (
 	"shopstream/internal/web"
 )
 
+// ErrSameKeys refuses one key for both.
+var ErrSameKeys = errors.New("--admin-key and --server-key must differ, or the shop's server would be an admin")
+
 // settings is what every request needs and any process may change. It is read again each second.
 type settings struct {
 	shop     domain.Shop
@@ -56,7 +59,7 @@ func (a *App) openShop(ctx context.Context) error {
 	case config.Currency != "" && config.Currency != shop.Currency:
 		return fmt.Errorf(differs, "currency", shop.Currency, config.Currency, "--currency")
 	case keys.Admin == keys.Server:
-		return errors.New("--admin-key and --server-key must differ, or the shop's server would be an admin")
+		return ErrSameKeys
 	}
 	return nil
 }

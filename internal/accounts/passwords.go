@@ -106,7 +106,8 @@ func (d *Door) prove(ctx context.Context, call *web.Call, by attempter, password
 		return cmp.Or(p.byAddress.Check(call, by.address, wrongPasswords), p.byLogin.Check(call, by.loginID, wrongPasswords))
 	}
 	if !by.trusted {
-		// It counts as wrong until it is shown to be right, however long it waits.
+		// It counts as wrong until it is shown to be right, even if an outage keeps it from being checked: it has
+		// already been tried against what is remembered.
 		if err := cmp.Or(p.byAttempter.Take(call, by, wrongPasswords), withinLimits()); err != nil {
 			return who, err
 		}

@@ -75,10 +75,10 @@ func (r *Relay) Resume(ctx context.Context) (eventstore.Mark, error) {
 
 // compacted is false when it cannot tell: writing to a topic does not need the right to read its settings.
 func (r *Relay) compacted() bool {
-	settings, err := r.conn.Admin.DescribeConfig(sarama.ConfigResource{
-		Type: sarama.TopicResource, Name: r.checkpoint.topic, ConfigNames: []string{"cleanup.policy"},
-	})
-	return err == nil && len(settings) == 1 && strings.Contains(settings[0].Value, "compact")
+	topics, err := r.conn.Admin.DescribeConfigs([]*sarama.ConfigResource{
+		{Type: sarama.TopicResource, Name: r.checkpoint.topic, ConfigNames: []string{"cleanup.policy"}},
+	}, sarama.DescribeConfigsOptions{})
+	return err == nil && len(topics) == 1 && len(topics[0].Configs) == 1 && strings.Contains(topics[0].Configs[0].Value, "compact")
 }
 
 // Apply moves the checkpoint once all replicas have the whole segment.

@@ -57,8 +57,8 @@ func (h *HolderSets) verifySet(ctx context.Context, coupon domain.CouponID, foun
 		return err
 	}
 	stored, scan := map[string]bool{}, h.client.SScan(ctx, holdersKey(coupon), 0, "", refillChunk).Iterator()
-	for scan.Next(ctx) {
-		stored[scan.Val()] = true
+	for holder := range scan.Vals(ctx) {
+		stored[holder] = true
 	}
 	after, err := h.settled(ctx)
 	if err := cmp.Or(scan.Err(), err); err != nil {

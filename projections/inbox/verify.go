@@ -27,8 +27,8 @@ const verifyAtOnce = 100
 func (r *RedisStreams) Verify(ctx context.Context, found *projections.Findings) error {
 	var users []domain.UserID
 	scan := r.client.Scan(ctx, 0, streamPrefix+"*", 1000).Iterator()
-	for scan.Next(ctx) {
-		if user, err := strconv.ParseInt(strings.TrimPrefix(scan.Val(), streamPrefix), 10, 64); err == nil {
+	for key := range scan.Vals(ctx) {
+		if user, err := strconv.ParseInt(strings.TrimPrefix(key, streamPrefix), 10, 64); err == nil {
 			users = append(users, domain.UserID(user))
 		}
 		if len(users) == verifyAtOnce {
@@ -113,7 +113,7 @@ func (r *RedisStreams) inboxFrom(ctx context.Context, firsts map[domain.UserID]d
 	}
 	for _, row := range rows {
 		if row.RecordedAt >= keptSince(inbox.RecordedAt) {
-			expected[row.User][row.ID.String()] = row.Name + " " + string(row.Payload)
+			expected[row.User][row.String()] = row.Name + " " + string(row.Payload)
 		}
 	}
 	since, err := r.models.Among(ctx, last, max(last, inbox.Position))

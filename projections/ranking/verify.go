@@ -89,9 +89,10 @@ func (r *RedisBoards) verifyBoard(ctx context.Context, b heldBoard, refill strin
 
 func (r *RedisBoards) membersOf(ctx context.Context, key string) (map[string]bool, error) {
 	members, scan := map[string]bool{}, r.client.ZScan(ctx, key, 0, "", verifyAtOnce).Iterator()
-	for isMember := true; scan.Next(ctx); isMember = !isMember {
-		if isMember {
-			members[scan.Val()] = true
+	isMember := false // Members and scores take turns.
+	for value := range scan.Vals(ctx) {
+		if isMember = !isMember; isMember {
+			members[value] = true
 		}
 	}
 	return members, scan.Err()

@@ -91,6 +91,7 @@ func TestThreeProcessesStayOneShopThroughAKillAndAFreeze(t *testing.T) {
 	finish := sync.OnceFunc(func() { close(next); shopping.Wait() })
 	defer finish()
 	defer giveUp()
+	defer func() { _ = frozenProcess.Signal(syscall.SIGCONT) }() // Or a failure would wait for every hung request.
 	// It returns while the last of them are still shopping.
 	admitted := 0
 	admit := func(upTo int) {
@@ -98,23 +99,39 @@ func TestThreeProcessesStayOneShopThroughAKillAndAFreeze(t *testing.T) {
 			next <- admitted
 		}
 	}
+	listeningTo := doomed
+	moveTo := func(process *shoptest.Shop) {
+		stream.Close()
+		listeningTo = process
+		shoptest.Eventually(t, "the stream opens", func() bool {
+			next, err := process.Customer("watcher").With("Last-Event-ID", stream.LastID).TryStream("notifications/subscribe")
+			if err == nil {
+				stream = next
+			}
+			return err == nil
+		})
+	}
 	lastPosition := int64(0)
 	hear := func(upTo int) {
-		for len(heard) < upTo {
-			frame := stream.Expect("notification")
+		for deadline := time.Now().Add(time.Minute); len(heard) < upTo; {
+			frame, err := stream.Read()
+			require.True(t, time.Now().Before(deadline), "heard only %d of %d", len(heard), upTo)
+			// The server ends a stream while a frozen process holds the inbox back. An EventSource would come again.
+			if err != nil {
+				moveTo(listeningTo)
+			}
+			if err != nil || frame.Event == "connect" {
+				continue
+			}
+			require.Equal(t, "notification", frame.Event)
 			var note struct{ Title string }
 			var recordedAt, position int64
-			_, err := fmt.Sscanf(frame.ID, "%d-%d", &recordedAt, &position)
+			_, err = fmt.Sscanf(frame.ID, "%d-%d", &recordedAt, &position)
 			require.NoError(t, errors.Join(err, json.Unmarshal([]byte(frame.Data), &note)))
 			require.Greater(t, position, lastPosition)
 			require.Zero(t, heard[note.Title], "%s came twice", note.Title)
 			heard[note.Title], lastPosition = 1, position
 		}
-	}
-	moveTo := func(process *shoptest.Shop) {
-		stream.Close()
-		stream = process.Customer("watcher").With("Last-Event-ID", stream.LastID).Stream("notifications/subscribe")
-		stream.Expect("connect")
 	}
 
 	admit(100)

@@ -33,7 +33,7 @@ func (c Coupons) walletRoutes(api *web.API) {
 	})
 
 	type request struct {
-		RequestID string `path:"requestId" maxLength:"128"`
+		RequestID string `path:"requestId" maxLength:"128" example:"01943f6e-7c00-7b3a-9d52-6f1e8a4c2b90"`
 	}
 	web.Handle(api, web.Route{
 		Method: http.MethodGet, Path: "/api/v1/coupons/issue-requests/{requestId}", Callers: web.User,

@@ -14,7 +14,7 @@ import (
 
 func (c Catalog) likesRoute(api *web.API) {
 	type input struct {
-		ID string `path:"id" example:"me" pattern:"^(me|[0-9]+)$" patternDescription:"me or a user's id" doc:"The caller's own id, or me."`
+		ID string `path:"id" example:"me" pattern:"^(me|[0-9]+)$" doc:"The caller's own id, or me."`
 		web.Paging
 	}
 	web.Handle(api, web.Route{

@@ -31,6 +31,7 @@ func (r catalogRoutes) brands() {
 	web.Handle(r.api, web.Route{
 		Method: http.MethodPost, Path: "/api-admin/v1/brands", Callers: web.Admin, Status: http.StatusCreated,
 		Tag: tag, Summary: "Create a brand", MaxBody: maxListingBody,
+		Example: `{"name":"Northwind","description":"Wool and linen."}`,
 	}, func(call *web.Call, in *struct{ Body NewBrand }) (reply.Brand, error) {
 		return save(call, commands.CreateBrand(in.Body))
 	})
@@ -42,6 +43,7 @@ func (r catalogRoutes) brands() {
 	web.Handle(r.api, web.Route{
 		Method: http.MethodPut, Path: "/api-admin/v1/brands/{id}", Callers: web.Admin,
 		Tag: tag, Summary: "Change a brand", Refusals: []int{http.StatusNotFound}, MaxBody: maxListingBody,
+		Example: `{"description":"Enamelware since 1952."}`,
 	}, func(call *web.Call, in *change) (reply.Brand, error) {
 		return save(call, commands.ChangeBrand{BrandID: in.ID, Name: in.Body.Name, Description: in.Body.Description})
 	})

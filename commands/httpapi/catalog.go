@@ -68,6 +68,7 @@ func (r catalogRoutes) wholeCatalog() {
 	web.Handle(r.api, web.Route{
 		Method: http.MethodPut, Path: "/api/v1/catalog", Callers: web.Server,
 		Tag: "Catalogue", Summary: "Create or update products by SKU",
+		Example: `{"products":[{"sku":"MUG-1","name":"Enamel mug","price":12000,"stockQuantity":100,"brand":"Hearth"}]}`,
 		Doc:     "A field that is left out keeps its value, and so does a product. What is unchanged appends nothing.",
 		MaxBody: 16 << 20, ChecksOwnBody: true,
 	}, func(call *web.Call, in *input) (commands.CatalogSummary, error) {

@@ -66,6 +66,7 @@ func CouponAdmin(api *web.API, writer *commands.Writer) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api-admin/v1/coupons", Callers: web.Admin, Status: http.StatusCreated,
 		Tag: tag, Summary: "Create a coupon",
+		Example: `{"name":"Launch week","type":"RATE","value":10,"totalQuantity":1000,"expiredAt":"2099-01-01T00:00:00+09:00"}`,
 	}, func(call *web.Call, in *struct{ Body NewCoupon }) (reply.AdminCoupon, error) {
 		body := &in.Body
 		fields, err := CouponEdit{&body.Name, &body.Type, &body.Value, &body.ExpiredAt, body.CouponSupply, false}.fields()
@@ -82,7 +83,8 @@ func CouponAdmin(api *web.API, writer *commands.Writer) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPut, Path: "/api-admin/v1/coupons/{id}", Callers: web.Admin,
 		Tag: tag, Summary: "Change a coupon", Refusals: []int{http.StatusNotFound},
-		Doc: "Every request after the reply meets the change, on any process. Coupons already issued keep their terms.",
+		Example: `{"totalQuantity":2000}`,
+		Doc:     "Every request after the reply meets the change, on any process. Coupons already issued keep their terms.",
 	}, func(call *web.Call, in *change) (reply.AdminCoupon, error) {
 		fields, err := in.Body.fields()
 		if err != nil {

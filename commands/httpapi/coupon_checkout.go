@@ -34,6 +34,7 @@ func CouponCheckout(api *web.API, writer *commands.Writer) {
 			// Not the user alone, who could otherwise release a coupon that they have spent.
 			Method: http.MethodPost, Path: "/api/v1/users/me/coupons/{id}/" + verb, Callers: web.Server,
 			Tag: "Coupons", Summary: summary, Doc: doc + " X-Customer-Id names the holder.", Refusals: []int{http.StatusNotFound},
+			Example: `{"orderRef":"A-1042","orderTotalPrice":30000}`,
 		}, func(call *web.Call, in *input) (CheckoutPrice, error) {
 			use := commands.CouponUse{UserID: call.Caller.UserID, UserCouponID: in.ID, OrderRef: string(in.Body.OrderRef)}
 			switch total := in.Body.OrderTotalPrice; {

@@ -67,6 +67,7 @@ func Events(api *web.API, writer *commands.Writer) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api/v1/events", Callers: web.Server,
 		Tag: "Activity", Summary: "Record a batch of activity",
+		Example: `{"events":[{"type":"view","sku":"MUG-1"},{"type":"order","sku":"MUG-1","quantity":2,"eventId":"A-1042/1"}]}`,
 		Doc:     "These facts feed rankings and like counts. They take no stock and notify nobody.",
 		MaxBody: 8 << 20, ChecksOwnBody: true,
 	}, func(call *web.Call, in *input) (commands.ActivitySummary, error) {

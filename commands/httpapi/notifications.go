@@ -39,6 +39,7 @@ func Notifications(api *web.API, writer *commands.Writer, inbox unreadFinder) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api/v1/notifications", Callers: web.Server, Status: http.StatusAccepted,
 		Tag: "Notifications", Summary: "Send a notification",
+		Example: `{"customerIds":["c-17"],"type":"ORDER_SHIPPED","title":"Your order is on its way","refId":"A-1042"}`,
 		Doc:     "Answers once it is durable. An unknown user id refuses the whole request.",
 		MaxBody: 512 << 10, Refusals: []int{http.StatusNotFound},
 	}, func(call *web.Call, in *struct{ Body NewNotification }) (commands.SentNotification, error) {
@@ -55,6 +56,7 @@ func Notifications(api *web.API, writer *commands.Writer, inbox unreadFinder) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api/v1/notifications/read", Callers: web.User, Scope: "notifications",
 		Tag: "Notifications", Summary: "Mark notifications as read",
+		Example:  `{"all":true}`,
 		Doc:      "If that changes anything, the user's streams get the silent-sync UNREAD_COUNT_CHANGED.",
 		Refusals: []int{http.StatusNotFound},
 	}, func(call *web.Call, in *struct{ Body NotificationsToRead }) (struct{}, error) {

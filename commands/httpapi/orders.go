@@ -25,6 +25,7 @@ func Orders(api *web.API, writer *commands.Writer) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api/v1/orders", Callers: web.User, Status: http.StatusCreated,
 		Tag: "Orders", Summary: "Place an order", Doc: "Takes the stock of every item, or changes nothing.",
+		Example:  `{"items":[{"productId":1,"quantity":2}]}`,
 		Refusals: []int{http.StatusNotFound},
 	}, func(call *web.Call, in *struct{ Body NewOrder }) (reply.Order, error) {
 		return send(call, commands.PlaceOrder{UserID: call.Caller.UserID, Items: in.Body.Items, CouponID: in.Body.CouponID})

@@ -36,6 +36,7 @@ func (r catalogRoutes) products() {
 	web.Handle(r.api, web.Route{
 		Method: http.MethodPost, Path: "/api-admin/v1/products", Callers: web.Admin, Status: http.StatusCreated,
 		Tag: tag, Summary: "Create a product", Doc: "The id or SKU of an unlisted product adopts it, with its likes and its history.",
+		Example:  `{"sku":"JUG-1","name":"Enamel jug","price":24000,"stockQuantity":40,"category":"kitchen"}`,
 		Refusals: []int{http.StatusNotFound}, MaxBody: maxListingBody,
 	}, func(call *web.Call, in *struct{ Body NewProduct }) (reply.Listing, error) {
 		return save(call, commands.CreateProduct{ProductID: in.Body.ID, ProductEdit: in.Body.ProductEdit})
@@ -48,6 +49,7 @@ func (r catalogRoutes) products() {
 	web.Handle(r.api, web.Route{
 		Method: http.MethodPut, Path: "/api-admin/v1/products/{id}", Callers: web.Admin,
 		Tag: tag, Summary: "Change a product", Doc: "Changes what the body names. An unlisted product stays unlisted.",
+		Example:  `{"price":9900}`,
 		Refusals: []int{http.StatusNotFound}, MaxBody: maxListingBody,
 	}, func(call *web.Call, in *change) (reply.Listing, error) {
 		return save(call, commands.ChangeProduct{ProductID: in.ID, ProductEdit: in.Body})

@@ -15,6 +15,7 @@ func RankingRules(api *web.API, writer *commands.Writer, settle func(context.Con
 	web.Handle(api, web.Route{
 		Method: http.MethodPut, Path: "/api-admin/v1/ranking-weights", Callers: web.Admin,
 		Tag: "Rankings", Summary: "Change the ranking weights",
+		Example: `{"live":{"like":0.3,"order":0.6}}`,
 		Doc: "Changes the weights that it names, each from 0 to 1,000 with up to three decimals. Live weights apply to " +
 			"every day at once. New period weights run the latest snapshots again.",
 	}, changeRules[domain.RankingWeights, commands.ChangeWeights](api, writer, settle))
@@ -22,6 +23,7 @@ func RankingRules(api *web.API, writer *commands.Writer, settle func(context.Con
 	web.Handle(api, web.Route{
 		Method: http.MethodPut, Path: "/api-admin/v1/settings", Callers: web.Admin,
 		Tag: "Operations", Summary: "Change the shop's settings",
+		Example: `{"timeZone":"Asia/Seoul"}`,
 		Doc: "Changes the settings that it names. Boards go by the old time zone until their history has been rebuilt " +
 			"in the new one. Published snapshots stand.",
 	}, changeRules[domain.Settings, commands.ChangeSettings](api, writer, settle))

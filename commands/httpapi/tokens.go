@@ -23,7 +23,8 @@ func Tokens(api *web.API, door *accounts.Door) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api/v1/tokens", Callers: web.User,
 		Tag: "Users", Summary: "Get a token",
-		Doc: "Good for an hour. A token cannot get another. Nothing is stored, so a retry gets a token of its own.",
+		Example: `{"scope":"notifications"}`,
+		Doc:     "Good for an hour. A token cannot get another. Nothing is stored, so a retry gets a token of its own.",
 	}, func(call *web.Call, in *struct{ Body *TokenRequest }) (Token, error) {
 		var scope string
 		if in.Body != nil {

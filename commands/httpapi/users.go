@@ -47,7 +47,8 @@ func SignUp(api *web.API, writer *commands.Writer, door *accounts.Door, closed b
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api/v1/users", Callers: web.Anyone, Status: http.StatusCreated,
 		Tag: "Users", Summary: "Sign up",
-		Doc: "A taken login id is 409. One address may sign up 60 times a minute. With --no-sign-up it is 403.",
+		Example: `{"loginId":"kim01","password":"correct-horse","name":"Kim Minji","birthDate":"1990-05-17","email":"kim@example.com"}`,
+		Doc:     "A taken login id is 409. One address may sign up 60 times a minute. With --no-sign-up it is 403.",
 	}, func(call *web.Call, in *struct{ Body SignUpRequest }) (none SignedUp, err error) {
 		if closed {
 			return none, errSignUpClosed
@@ -80,7 +81,8 @@ func Account(api *web.API, door *accounts.Door) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPut, Path: "/api/v1/users/me/password", Callers: web.User,
 		Tag: "Users", Summary: "Change my password",
-		Doc: "Ends every token issued before. A wrong current password is 401.",
+		Example: `{"currentPassword":"correct-horse","newPassword":"battery-staple"}`,
+		Doc:     "Ends every token issued before. A wrong current password is 401.",
 	}, func(call *web.Call, in *struct{ Body PasswordChange }) (struct{}, error) {
 		if !call.Caller.Trusted() {
 			if err := limiter.Take(call, call.Caller.UserID, "password changes"); err != nil {

@@ -67,13 +67,15 @@ func (d *DeadLetters) Routes(api *web.API) {
 
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: path + "/retry", Callers: web.Admin, Tag: tag, Summary: "Retry dead letters",
-		Doc: "A record counts once, however often it is retried.", Refusals: notFound, Timeout: 5 * time.Minute,
+		Example: `{"all":true}`,
+		Doc:     "A record counts once, however often it is retried.", Refusals: notFound, Timeout: 5 * time.Minute,
 	}, func(call *web.Call, in *choice) (RetrySummary, error) {
 		return d.Retry(call, in.Body)
 	})
 
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: path + "/drop", Callers: web.Admin, Tag: tag, Summary: "Drop dead letters",
+		Example:  `{"ids":[1]}`,
 		Refusals: notFound, Timeout: 5 * time.Minute,
 	}, func(call *web.Call, in *choice) (DropSummary, error) {
 		dropped, err := d.Drop(call, in.Body)

@@ -27,7 +27,7 @@ func (a *App) observeRoutes(api *web.API) {
 
 	// cmdline is left out: it may hold the database's password.
 	type profileQuery struct {
-		Profile string `path:"profile" enum:"profile,trace,heap,allocs,goroutine,block,mutex,threadcreate" doc:"profile is the CPU."`
+		Profile string `path:"profile" enum:"profile,trace,heap,allocs,goroutine,block,mutex,threadcreate" example:"heap" doc:"profile is the CPU."`
 		Seconds int    `query:"seconds" minimum:"1" maximum:"300" doc:"How long to record. By default 30 for the CPU and 1 for a trace."`
 		Debug   int    `query:"debug" minimum:"0" maximum:"2" doc:"1 or 2 gives text."`
 	}

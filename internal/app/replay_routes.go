@@ -22,7 +22,8 @@ func (a *App) replayRoutes(api *web.API) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api-admin/v1/rebuild", Callers: web.Admin, Status: http.StatusAccepted,
 		Refusals: []int{http.StatusConflict}, Timeout: 30 * time.Second, Tag: "Operations", Summary: "Start a rebuild",
-		Doc: "Replays the log into new copies of the projections and swaps them in. Reads and writes go on. It runs in the process that answers.",
+		Example: `{"names":["catalog"]}`,
+		Doc:     "Replays the log into new copies of the projections and swaps them in. Reads and writes go on. It runs in the process that answers.",
 	}, func(call *web.Call, in *struct{ Body *RebuildRequest }) (projections.Progress, error) {
 		var names []string
 		if in.Body != nil {

@@ -23,7 +23,8 @@ func (s *Snapshotter) Routes(api *web.API) {
 	web.Handle(api, web.Route{
 		Method: http.MethodPost, Path: "/api-admin/v1/ranking-snapshots", Callers: web.Admin, Timeout: time.Minute,
 		Tag: "Rankings", Summary: "Run a snapshot",
-		Doc: "Ranks the 7 or 30 days before the date, and replaces all of that date's rows. A run that fails is in the history too.",
+		Example: `{"period":"weekly"}`,
+		Doc:     "Ranks the 7 or 30 days before the date, and replaces all of that date's rows. A run that fails is in the history too.",
 	}, func(call *web.Call, in *struct{ Body SnapshotOrder }) (readapi.SnapshotRun, error) {
 		date, err := readapi.OptionalDay(in.Body.Date)
 		if err != nil {

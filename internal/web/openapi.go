@@ -2,19 +2,29 @@ package web
 
 import (
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/casing"
 )
 
+const conventions = `Rankings, catalogue, orders, first-come coupons and live notifications, from one event log.
+
+- A success holds its result in **data**. A failure has a stable **meta.reason** to match on, and a **meta.message** that names the cause.
+- Money is an integer in the currency's minor unit. Ids are integers below 2^53. Instants are RFC 3339, with the shop's offset.
+- A field with no value is left out of a reply, except for rank. In a request, unknown fields are ignored, and a null field or an empty parameter counts as left out.
+- A write with an **Idempotency-Key** happens once. A read that sends a write's **X-Position** sees that write.`
+
 func humaConfig(version string) huma.Config {
 	config := huma.DefaultConfig("shopstream", version)
-	config.Info.Description = "Rankings, catalogue, orders, first-come coupons and live notifications, from one event log."
+	config.Info.Description = conventions
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
 	config.AllowAdditionalPropertiesByDefault = true
 	config.Formats = map[string]huma.Format{jsonType: {Marshal: encodeJSON, Unmarshal: decodeJSON}}
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"adminKey":   {Type: "http", Scheme: "bearer", Description: "The admin key."},
 		"serverKey":  {Type: "http", Scheme: "bearer", Description: "The server key. The admin key works too."},
@@ -26,12 +36,17 @@ func humaConfig(version string) huma.Config {
 	return config
 }
 
+// schemaName keeps Go's "struct {}" out of the names, in which OpenAPI allows no space or brace.
+func schemaName(t reflect.Type, hint string) string {
+	return strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "Struct {}", "Empty")
+}
+
 func describe(route Route, content map[string]*huma.MediaType) huma.Operation {
 	refusals := []int{
 		http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, http.StatusServiceUnavailable,
 	}
 	if route.Method != http.MethodGet {
-		refusals = append(refusals, http.StatusConflict, http.StatusRequestEntityTooLarge)
+		refusals = append(refusals, http.StatusRequestTimeout, http.StatusConflict, http.StatusRequestEntityTooLarge)
 	}
 	operation := huma.Operation{
 		OperationID: casing.Kebab(route.Summary), Method: route.Method, Path: route.Path,
@@ -68,7 +83,8 @@ func (api *API) finishDescribing(route Route) {
 	operation := map[string]*huma.Operation{
 		http.MethodGet: path.Get, http.MethodPost: path.Post, http.MethodPut: path.Put, http.MethodDelete: path.Delete,
 	}[route.Method]
-	delete(operation.Responses, strconv.Itoa(http.StatusUnprocessableEntity))
+	api.describeFailures(operation)
+	api.addExamples(operation, route)
 	position := &huma.Schema{Type: huma.TypeInteger, Minimum: new(0.0)}
 	switch {
 	case route.Probe:
@@ -82,7 +98,7 @@ func (api *API) finishDescribing(route Route) {
 			Description: "Makes the write happen once. The same content gets the first reply again; other content gets 409.",
 		})
 		operation.Responses[strconv.Itoa(route.Status)].Headers = map[string]*huma.Param{
-			"X-Position": {Schema: position, Description: "Send it with a read to see this write."},
+			"X-Position": {Required: true, Schema: position, Description: "Send it with a read to see this write."},
 		}
 	}
 	if route.Cached {

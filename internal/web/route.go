@@ -22,6 +22,8 @@ const (
 type Route struct {
 	Method, Path      string
 	Tag, Summary, Doc string
+	// Example is a body that the route takes, as JSON.
+	Example string
 	// Callers may use the route. A read that is not open to Anyone always sees every earlier write.
 	Callers Callers
 	// Scope is the one token scope, beside a full token, that opens the route.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -14,6 +15,9 @@ import (
 
 // checksEach bounds the replies checked for each route and status, so that races of thousands stay quick.
 const checksEach = 200
+
+// describedPaths leaves out the console's pages and files.
+var describedPaths = regexp.MustCompile(`^/(api|healthz|readyz|metrics|debug/)`)
 
 // contract is the OpenAPI document of the first server with the api role that this test binary met.
 var contract struct {
@@ -25,7 +29,7 @@ var contract struct {
 
 func (c Client) checkAgainstOpenAPI(response *http.Response, body []byte) {
 	request := response.Request
-	if !strings.HasPrefix(request.URL.Path, "/api") {
+	if !describedPaths.MatchString(request.URL.Path) {
 		return
 	}
 	contract.Lock()
@@ -69,7 +73,7 @@ func checkReply(method, pattern string, response *http.Response, body []byte) er
 	contentType := response.Header.Get("Content-Type")
 	content := described.Value.Content.Get(contentType)
 	switch {
-	case len(body) == 0:
+	case len(body) == 0 && len(described.Value.Content) == 0:
 		return nil
 	case content == nil:
 		return fmt.Errorf("the content type %q is not described", contentType)

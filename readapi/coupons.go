@@ -60,14 +60,17 @@ func (c Coupons) Routes(api *web.API) {
 	web.Handle(api, web.Route{
 		Method: http.MethodGet, Path: "/api-admin/v1/coupons", Callers: web.Admin,
 		Tag: couponAdminTag, Summary: "List coupons", Doc: "Newest first.",
-	}, func(call *web.Call, in *web.Paging) (page web.Page[CouponReport], err error) {
+	}, func(call *web.Call, in *TextSearch) (page web.Page[CouponReport], err error) {
+		if err := in.checkText(); err != nil {
+			return page, err
+		}
 		err = c.Models.Read(call, coupons.Model, call.AtLeast, func(q sqldb.Querier) error {
-			offers, total, err := coupons.Offers(call, q, in.Offset(), in.Size)
+			offers, total, err := coupons.Search(call, q, in.Text, in.Offset(), in.Size)
 			reports := make([]CouponReport, len(offers))
 			for i, offer := range offers {
 				reports[i] = couponReportOf(call, offer)
 			}
-			page = web.PageOf(*in, reports, total)
+			page = web.PageOf(in.Paging, reports, total)
 			return err
 		})
 		return page, err

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/text/currency"
-
 	"shopstream/commands/files"
 	"shopstream/domain"
 	"shopstream/internal/app"
@@ -92,7 +90,7 @@ func (r *importRun) fitToShop() (err error) {
 	if r.calendar, err = domain.CalendarOf(shop.TimeZone); err != nil {
 		return err
 	}
-	digits, _ := currency.Standard.Rounding(currency.MustParseISO(shop.Currency))
+	digits := app.CurrencyDigits(shop.Currency)
 	r.options.Currency = files.NewCurrency(shop.Currency, digits)
 	r.options.Currency.Assumed = r.config.Currency == "" && !shop.HasAmounts
 	r.options.Zone = cmp.Or(r.options.Zone, r.calendar.Zone())

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/shopspring/decimal"
-	"golang.org/x/text/currency"
 
 	"shopstream/domain"
 	"shopstream/internal/app"
@@ -113,7 +112,7 @@ func printBoard(s *session, title string, board readapi.Ranking, shop domain.Sho
 	if len(board.Items) == 0 {
 		return nil
 	}
-	digits, _ := currency.Standard.Rounding(currency.MustParseISO(shop.Currency))
+	digits := app.CurrencyDigits(shop.Currency)
 	rows := [][]string{{"RANK", "SCORE", "ID", "SKU", "VIEWS", "LIKES", "UNITS", shop.Currency, "NAME"}}
 	for _, item := range board.Items {
 		rows = append(rows, []string{

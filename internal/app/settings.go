@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/text/currency"
+
 	"shopstream/commands"
 	"shopstream/domain"
 	"shopstream/eventstore"
@@ -90,4 +92,10 @@ func (a *App) watchSettings(ctx context.Context) error {
 		_ = a.RefreshSettings(ctx)
 	}
 	return nil
+}
+
+// CurrencyDigits is how many decimals the minor unit of a shop's currency has.
+func CurrencyDigits(code string) int {
+	digits, _ := currency.Standard.Rounding(currency.MustParseISO(code))
+	return digits
 }

@@ -10,12 +10,13 @@ import (
 
 // Status is how far the log and each projection have come.
 type Status struct {
-	ShopID      string                `json:"shopId"`
-	TimeZone    string                `json:"timeZone"`
-	Currency    string                `json:"currency"`
-	Head        domain.Position       `json:"head"`
-	Projections []ProjectionStatus    `json:"projections"`
-	Rebuild     *projections.Progress `json:"rebuild,omitempty" doc:"The rebuild or verify that is running or ran last."`
+	ShopID         string                `json:"shopId"`
+	TimeZone       string                `json:"timeZone"`
+	Currency       string                `json:"currency"`
+	CurrencyDigits int                   `json:"currencyDigits" doc:"The decimals in its minor unit: 2 if amounts are in cents."`
+	Head           domain.Position       `json:"head"`
+	Projections    []ProjectionStatus    `json:"projections"`
+	Rebuild        *projections.Progress `json:"rebuild,omitempty" doc:"The rebuild or verify that is running or ran last."`
 }
 
 // ProjectionStatus is one projection's checkpoint, and its error if it is failing.
@@ -32,7 +33,7 @@ type ProjectionStatus struct {
 // Status reads what is stored, so it tells the same from any process.
 func (a *App) Status(ctx context.Context) (Status, error) {
 	shop := a.Shop()
-	status := Status{ShopID: shop.ID, TimeZone: shop.TimeZone, Currency: shop.Currency}
+	status := Status{ShopID: shop.ID, TimeZone: shop.TimeZone, Currency: shop.Currency, CurrencyDigits: CurrencyDigits(shop.Currency)}
 	troubles, err := a.Models.Troubles(ctx)
 	if err != nil {
 		return status, err

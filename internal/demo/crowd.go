@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/text/currency"
-
 	"shopstream/commands"
 	"shopstream/domain"
+	"shopstream/internal/app"
 )
 
 const customers = 1500
@@ -28,7 +27,7 @@ type Crowd struct {
 // NewCrowd prices its catalogue in a currency.
 func NewCrowd(currencyCode string) *Crowd {
 	c := &Crowd{random: rand.New(rand.NewPCG(2, 7)), dollar: 100}
-	if digits, _ := currency.Standard.Rounding(currency.MustParseISO(currencyCode)); digits != 2 {
+	if app.CurrencyDigits(currencyCode) != 2 {
 		c.dollar = 1000
 	}
 	c.items = catalogue(c.random, c.dollar)

@@ -12,4 +12,5 @@ var features = []func(*App) error{
 	(*App).wireOrders,
 	(*App).wireCoupons,
 	(*App).wireKafka,
+	(*App).wireConsole,
 }

@@ -48,6 +48,7 @@ func catalogue(random *rand.Rand, dollar domain.Money) (items []commands.Catalog
 					ProductFields: commands.ProductFields{
 						Name: &name, Category: &s.category, Stock: new(200 + random.Int64N(800)),
 						Price:       new((g.price + domain.Money(random.Int64N(int64(g.price)/2+1))) * dollar),
+						ImageURL:    new("/console/samples.svg#" + strings.ReplaceAll(g.name, " ", "-")),
 						Description: new(fmt.Sprintf("%s from %s, made in small runs for everyday use.", name, brand)),
 					},
 				})

@@ -1,0 +1,11 @@
+package app
+
+import (
+	"shopstream/internal/console"
+	"shopstream/internal/web"
+)
+
+func (a *App) wireConsole() error {
+	a.route(func(api *web.API) { console.Routes(api.Echo) })
+	return nil
+}

@@ -1,7 +1,6 @@
 package readapi
 
 import (
-	"context"
 	"net/http"
 
 	"shopstream/domain"
@@ -16,9 +15,10 @@ import (
 
 // Catalog reads brands, products and likes.
 type Catalog struct {
-	Models *projections.Store
-	Cache  *rediscache.Cache
-	Boards *ranking.Boards
+	Models  *projections.Store
+	Details *catalog.Details
+	Cache   *rediscache.Cache
+	Boards  *ranking.Boards
 }
 
 // Routes adds the public's routes and the admin's.
@@ -39,14 +39,6 @@ func (c Catalog) Routes(api *web.API) {
 		})
 		return reply.Brand(brand), err
 	})
-}
-
-func (c Catalog) find(ctx context.Context, ref domain.ProductRef, atLeast domain.Position) (product catalog.Product, err error) {
-	err = c.Models.Read(ctx, catalog.Model, atLeast, func(q sqldb.Querier) (err error) {
-		product, err = catalog.Find(ctx, q, ref)
-		return err
-	})
-	return product, err
 }
 
 // ProductFilter is the input that narrows a list of products.

@@ -86,7 +86,7 @@ func (c Catalog) adminRoutes(api *web.API) {
 
 	web.Handle(api, route("products/{id}", "Get any product", "Even a hidden one.", http.StatusNotFound),
 		func(call *web.Call, in *web.ByID[domain.ProductID]) (AdminProduct, error) {
-			product, err := c.find(call, domain.ProductRef{ID: in.ID}, call.AtLeast)
+			product, err := c.Details.Find(call, domain.ProductRef{ID: in.ID}, call.AtLeast)
 			return adminProductOf(product), err
 		})
 

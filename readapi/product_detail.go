@@ -2,20 +2,14 @@ package readapi
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"shopstream/domain"
-	"shopstream/internal/rediscache"
 	"shopstream/internal/web"
 	"shopstream/projections"
-	"shopstream/projections/catalog"
 	"shopstream/projections/ranking"
 )
-
-const sharedDetailLifetime = 60 * time.Second
 
 // ProductDetail is a product's own page.
 type ProductDetail struct {
@@ -51,10 +45,7 @@ func (c Catalog) detailRoutes(api *web.API) {
 }
 
 func (c Catalog) detail(call *web.Call, ref domain.ProductRef) (ProductDetail, error) {
-	product, err := rediscache.Get(call, c.Cache, rediscache.Query[catalog.Product]{
-		Model: catalog.Model, Key: fmt.Sprintf("product:%d:%s", ref.ID, ref.SKU), Lifetime: sharedDetailLifetime, AtLeast: call.AtLeast,
-		Load: func(atLeast domain.Position) (catalog.Product, error) { return c.find(call, ref, atLeast) },
-	})
+	product, err := c.Details.Find(call, ref, call.AtLeast)
 	switch {
 	case err != nil:
 		return ProductDetail{}, err

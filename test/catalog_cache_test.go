@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shopstream/internal/app"
-	"shopstream/readapi"
 	"shopstream/test/servers"
 	"shopstream/test/shoptest"
 )
@@ -58,24 +57,54 @@ func withCacheLoads(t *testing.T, test func(*testing.T, *shoptest.Shop, *cacheLo
 }
 
 func TestASlowLoaderCannotBringBackWhatWasEdited(t *testing.T) {
-	for name, path := range map[string]string{"list": "products", "detail": "products/1"} {
-		t.Run(name, func(t *testing.T) {
-			withCacheLoads(t, func(t *testing.T, shop *shoptest.Shop, loads *cacheLoads) {
-				slow := make(chan *shoptest.Reply)
-				go func() { slow <- shop.Public.Get(path) }()
-				<-loads.held
-				putInCatalog(shop, object{"sku": "a", "price": 2})
-				assert.Contains(t, string(shop.Public.Get(path).Body), `"price":2,`)
+	withCacheLoads(t, func(t *testing.T, shop *shoptest.Shop, loads *cacheLoads) {
+		slow := make(chan *shoptest.Reply)
+		go func() { slow <- shop.Public.Get("products") }()
+		<-loads.held
+		putInCatalog(shop, object{"sku": "a", "price": 2})
+		assert.Contains(t, string(shop.Public.Get("products").Body), `"price":2,`)
 
-				close(loads.released)
-				require.Contains(t, string((<-slow).Body), `"price":1,`, "the slow loader had the old value")
-				assert.Contains(t, string(shop.Public.Get(path).Body), `"price":2,`)
-				// Another URL passes the process's cache, and meets what the slow loader left in Redis.
-				assert.Contains(t, string(shop.Public.Get(path+"?again").Body), `"price":2,`)
-				assert.EqualValues(t, 3, loads.count.Load())
-			})
-		})
-	}
+		close(loads.released)
+		require.Contains(t, string((<-slow).Body), `"price":1,`, "the slow loader had the old value")
+		assert.Contains(t, string(shop.Public.Get("products").Body), `"price":2,`)
+		// Another URL passes the process's cache, and meets what the slow loader left in Redis.
+		assert.Contains(t, string(shop.Public.Get("products?again").Body), `"price":2,`)
+		assert.EqualValues(t, 3, loads.count.Load())
+	})
+}
+
+func TestAHeldProductShowsEveryKindOfChange(t *testing.T) {
+	shoptest.Each(t, func(t *testing.T, shop *shoptest.Shop) {
+		putInCatalog(shop, object{"sku": "a", "name": "Mug", "price": 1, "stockQuantity": 5, "brand": "Acme"})
+		ann := shop.Customer("ann")
+		report := func(event object) *shoptest.Reply {
+			return shop.Server.Post("events", object{"events": []object{event}})
+		}
+		for _, step := range []struct {
+			path, shows string
+			change      func() *shoptest.Reply
+		}{
+			{"products/1", `"likeCount":1,`, func() *shoptest.Reply { return ann.Post("products/1/likes", nil) }},
+			{"products/1", `"likeCount":2,`, func() *shoptest.Reply { return report(object{"type": "like", "sku": "a"}) }},
+			{"products/1", `"likeCount":1,`, func() *shoptest.Reply { return ann.Do(http.MethodDelete, "products/1/likes", nil) }},
+			{"products/1", `"stockQuantity":3,`, func() *shoptest.Reply {
+				return ann.Post("orders", object{"items": []object{{"sku": "a", "quantity": 2}}})
+			}},
+			{"products/1", `"stockQuantity":5,`, func() *shoptest.Reply { return ann.Post("orders/1/cancel", nil) }},
+			{"products/by-sku/a", `"brandName":"Apex"`, func() *shoptest.Reply {
+				return shop.Admin.Put("/api-admin/v1/brands/1", object{"name": "Apex"})
+			}},
+			{"products/1", `"FAIL"`, func() *shoptest.Reply { return shop.Admin.Do(http.MethodDelete, "/api-admin/v1/brands/1", nil) }},
+			{"products/by-sku/a", `"id":2,`, func() *shoptest.Reply {
+				return shop.Admin.Post("/api-admin/v1/products", object{"sku": "a", "name": "Jug", "price": 1, "stockQuantity": 1})
+			}},
+			{"products/9", `"id":9,`, func() *shoptest.Reply { return report(object{"type": "view", "productId": 9}) }},
+			{"products/9", `"name":"Cup"`, func() *shoptest.Reply { return report(object{"type": "view", "productId": 9, "name": "Cup"}) }},
+		} {
+			require.NotContains(t, string(shop.Public.Get(step.path).Body), step.shows)
+			require.Contains(t, string(shop.Public.After(step.change().OK()).Get(step.path).Body), step.shows)
+		}
+	})
 }
 
 func TestSimultaneousMissesOnOnePageRunOneQuery(t *testing.T) {
@@ -103,7 +132,7 @@ func TestSimultaneousMissesOnOnePageRunOneQuery(t *testing.T) {
 	})
 }
 
-func TestRedisSharesFirstPagesAndDetailsButNoRank(t *testing.T) {
+func TestRedisSharesOnlyFirstPages(t *testing.T) {
 	withCacheLoads(t, func(t *testing.T, shop *shoptest.Shop, loads *cacheLoads) {
 		close(loads.released)
 		putInCatalog(shop, catalogItem("b", 1, 1), catalogItem("c", 1, 1), catalogItem("d", 1, 1))
@@ -111,15 +140,14 @@ func TestRedisSharesFirstPagesAndDetailsButNoRank(t *testing.T) {
 			shop.Public.Get(path)
 		}
 		keys := shop.Redis.Client.Keys(t.Context(), "cache:*").Val()
-		require.Len(t, keys, 2)
+		require.Len(t, keys, 1)
 		for _, key := range keys {
 			assert.InDelta(t, 90*time.Second, shop.Redis.Client.TTL(t.Context(), key).Val(), float64(90*time.Second))
 		}
 
 		viewed := shop.Public.Post("products/1/views", nil).OK()
-		assert.Equal(t, new(1), shoptest.Data[readapi.ProductDetail](shop.Public.After(viewed).Get("products/1")).Rank)
 		assert.Equal(t, "b", catalogSKUs(shop.Public.After(viewed), "products?size=1&page=2"))
-		assert.EqualValues(t, 2, loads.count.Load(), "both came from Redis")
+		assert.EqualValues(t, 1, loads.count.Load(), "it came from Redis")
 
 		for _, key := range keys {
 			require.NoError(t, shop.Redis.Client.Set(t.Context(), key, "damaged", 0).Err())

@@ -14,7 +14,7 @@ import (
 
 func (a *App) wireCatalog() error {
 	a.model(likes.Model)
-	a.route(readapi.Catalog{Models: a.Models, Cache: a.Cache, Boards: a.Rankings.Boards}.Routes)
+	a.route(readapi.Catalog{Models: a.Models, Details: catalog.NewDetails(a.Models, a.Tail), Cache: a.Cache, Boards: a.Rankings.Boards}.Routes)
 	a.route(func(api *web.API) {
 		httpapi.Catalog(api, a.Writer, catalogView{a.Models})
 		httpapi.Likes(api, a.Writer)

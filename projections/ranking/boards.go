@@ -79,13 +79,9 @@ func (b *Boards) Page(ctx context.Context, query Query) (page Page, err error) {
 	return page, err
 }
 
-// Rank is a product's place on a board, from 1, or zero if it is not ranked.
+// Rank is a product's place on a board, from 1, or zero if it is not ranked. It comes from memory, since every
+// product page asks and a trip to Redis would be most of its cost.
 func (b *Boards) Rank(ctx context.Context, period Period, product domain.ProductID, atLeast domain.Position) (rank int, err error) {
-	if b.redis != nil {
-		if rank, ok := b.redis.rank(ctx, period, product, atLeast); ok {
-			return rank, nil
-		}
-	}
 	err = b.memory.with(ctx, period, atLeast, func(board *board) { rank = board.rank(product) })
 	return rank, err
 }

@@ -83,14 +83,3 @@ func (r *RedisBoards) page(ctx context.Context, query Query) (Page, bool) {
 	}
 	return page, true
 }
-
-func (r *RedisBoards) rank(ctx context.Context, period Period, product domain.ProductID, atLeast domain.Position) (int, bool) {
-	var ranked, index *redis.IntCmd
-	_, ok := r.read(ctx, period, atLeast, func(pipe redis.Pipeliner, key string) {
-		ranked, index = pipe.ZCount(ctx, key, "-inf", "(0"), pipe.ZRank(ctx, key, member(product))
-	})
-	if !ok || index.Err() != nil || index.Val() >= ranked.Val() {
-		return 0, ok
-	}
-	return int(index.Val()) + 1, true
-}

@@ -15,7 +15,7 @@ func (c ChangeSettings) Check() error {
 		}
 	}
 	if c.Currency != nil {
-		return CheckCurrency(*c.Currency)
+		return checkCurrency(*c.Currency)
 	}
 	return nil
 }
@@ -25,12 +25,8 @@ func (ChangeSettings) Need(*domain.State) {}
 func (c ChangeSettings) Decide(d *Decision) (domain.Settings, error) {
 	shop, _ := d.State.Shop()
 	settings := shop.Settings()
-	if c.TimeZone != nil {
-		settings.TimeZone = *c.TimeZone
-	}
-	if c.Currency != nil {
-		settings.Currency = *c.Currency
-	}
+	setIfNamed(&settings.TimeZone, c.TimeZone)
+	setIfNamed(&settings.Currency, c.Currency)
 	if settings.Currency != shop.Currency && shop.HasAmounts {
 		return settings, domain.Conflict.Refuse("currency-fixed", "currency cannot change: amounts in %s are already stored", shop.Currency)
 	}

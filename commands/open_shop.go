@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/google/uuid"
-	"golang.org/x/text/currency"
 
 	"shopstream/domain"
 )
@@ -19,7 +18,7 @@ func (c OpenShop) Check() error {
 	if _, err := domain.CalendarOf(cmp.Or(c.TimeZone, domain.DefaultTimeZone)); err != nil {
 		return err
 	}
-	return CheckCurrency(cmp.Or(c.Currency, domain.DefaultCurrency))
+	return checkCurrency(cmp.Or(c.Currency, domain.DefaultCurrency))
 }
 
 func (OpenShop) Need(*domain.State) {}
@@ -35,12 +34,4 @@ func (c OpenShop) Decide(d *Decision) (domain.Shop, error) {
 	}
 	shop, _ := d.State.Shop()
 	return shop, nil
-}
-
-// CheckCurrency refuses all but an ISO 4217 code in capitals.
-func CheckCurrency(code string) error {
-	if unit, err := currency.ParseISO(code); err != nil || unit.String() != code {
-		return domain.BadField("currency", "must be an ISO 4217 code such as GBP, not %.16q", code)
-	}
-	return nil
 }

@@ -42,11 +42,8 @@ var lanes = [...]laneRules{
 	Background: rules("background", 50_000, 1_000),
 }
 
-var (
-	// ErrOverloaded means that nothing was stored.
-	ErrOverloaded = domain.Unavailable.Refuse("overloaded", "too many writes are waiting; try again shortly")
-	errStopping   = domain.Unavailable.Refuse("shutting-down", "the server is shutting down; try again shortly")
-)
+// ErrOverloaded means that nothing was stored.
+var ErrOverloaded = domain.Unavailable.Refuse("overloaded", "too many writes are waiting; try again shortly")
 
 type queue struct {
 	arrived chan struct{}
@@ -63,7 +60,7 @@ func (q *queue) push(j *job) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		return errStopping
+		return domain.ErrShuttingDown
 	}
 	if held := q.weight[j.lane]; held > 0 && held+j.weight > lanes[j.lane].queued {
 		lanes[j.lane].shed.Inc()

@@ -13,16 +13,13 @@ const (
 	Refund   ActivityKind = "refund"
 )
 
-// Outside these bounds a time is a mistake, such as seconds sent as milliseconds.
-const (
-	earliestActivity Instant = 631_152_000_000 // 1990-01-01
-	MaxActivityLead          = 48 * time.Hour
-)
+// MaxActivityLead allows for a sender whose clock or zone is wrong.
+const MaxActivityLead = 48 * time.Hour
 
 // CheckOccurredAt refuses a time before 1990 or more than MaxActivityLead ahead.
 func CheckOccurredAt(field string, at, now Instant) error {
 	switch {
-	case at < earliestActivity:
+	case at < earliestInstant:
 		return BadField(field, "must not be before 1990 (a number counts milliseconds)")
 	case at > now.Add(MaxActivityLead):
 		return BadField(field, "must not be more than 48 hours ahead")

@@ -50,11 +50,8 @@ type CouponOffer struct {
 	Paused   bool    `json:"paused,omitempty"`
 }
 
-// The lower bound catches seconds sent for milliseconds; the upper keeps the year to four digits in any zone.
-const (
-	earliestCouponTime Instant = 631_152_000_000
-	latestCouponTime   Instant = 253_402_128_000_000
-)
+// latestCouponTime keeps the year to four digits in any zone.
+const latestCouponTime Instant = 253_402_128_000_000
 
 // Check refuses an offer that makes no sense.
 func (o CouponOffer) Check() error {
@@ -67,9 +64,9 @@ func (o CouponOffer) Check() error {
 		return BadField("type", "must be FIXED or RATE, not %.32q", o.Kind)
 	}
 	switch {
-	case o.ExpiredAt < earliestCouponTime || o.ExpiredAt > latestCouponTime:
+	case o.ExpiredAt < earliestInstant || o.ExpiredAt > latestCouponTime:
 		return BadField("expiredAt", outOfTime)
-	case o.StartsAt != 0 && o.StartsAt < earliestCouponTime:
+	case o.StartsAt != 0 && o.StartsAt < earliestInstant:
 		return BadField("startsAt", outOfTime)
 	case o.StartsAt >= o.ExpiredAt:
 		return BadField("startsAt", "must be before expiredAt")

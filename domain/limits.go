@@ -19,6 +19,9 @@ const (
 	MaxNameLength       = 255
 )
 
+// earliestInstant is 1990-01-01. An earlier time is a mistake, such as seconds sent for milliseconds.
+const earliestInstant Instant = 631_152_000_000
+
 // CheckRange refuses a number outside low to high.
 func CheckRange[N ~int | ~int64](field string, n, low, high N) error {
 	if n < low || n > high {

@@ -41,3 +41,6 @@ func (f Fault) Refuse(reason, format string, args ...any) Refusal {
 func BadField(field, format string, args ...any) Refusal {
 	return Refusal{Invalid, "invalid-field", field + " " + fmt.Sprintf(format, args...)}
 }
+
+// ErrShuttingDown refuses work that arrives once a process has begun to stop.
+var ErrShuttingDown = Unavailable.Refuse("shutting-down", "the server is shutting down; try again shortly")

@@ -3,7 +3,6 @@ package readapi
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"shopstream/domain"
 	"shopstream/internal/web"
@@ -32,15 +31,12 @@ func (c Catalog) detailRoutes(api *web.API) {
 	type bySKU struct {
 		SKU string `path:"sku" example:"MUG-1" doc:"Percent-encoded, a slash included."`
 	}
-	const beforeSKU = "/api/v1/products/by-sku/"
-	route.Path, route.Summary = beforeSKU+"{sku}", "Get a product by its SKU"
-	web.Handle(api, route, func(call *web.Call, _ *bySKU) (ProductDetail, error) {
-		// Echo decodes a parameter only when the path is encoded as Go would encode it. The path is always decoded.
-		sku := strings.TrimPrefix(call.Request().URL.Path, beforeSKU)
-		if err := domain.CheckCode("sku", sku, domain.MaxSKUBytes); err != nil {
+	route.Path, route.Summary = "/api/v1/products/by-sku/{sku}", "Get a product by its SKU"
+	web.Handle(api, route, func(call *web.Call, in *bySKU) (ProductDetail, error) {
+		if err := domain.CheckCode("sku", in.SKU, domain.MaxSKUBytes); err != nil {
 			return ProductDetail{}, err
 		}
-		return c.detail(call, domain.ProductRef{SKU: sku})
+		return c.detail(call, domain.ProductRef{SKU: in.SKU})
 	})
 }
 

@@ -112,7 +112,7 @@ func TestWakeDuringASendIsNotLost(t *testing.T) {
 	})
 	body, _ := f.connect()
 	<-asked
-	f.WakeAll()
+	f.all()[0].Wake()
 	answer <- nil
 	<-asked
 	answer <- errors.New("enough")
@@ -155,5 +155,5 @@ func TestLimitRefusesUntilAClientLeavesAndShutdownForGood(t *testing.T) {
 	_, err := io.ReadAll(second)
 	require.NoError(t, err)
 	f.connect()
-	require.ErrorIs(t, <-f.refused, errClosing)
+	require.ErrorIs(t, <-f.refused, domain.ErrShuttingDown)
 }

@@ -33,8 +33,6 @@ const (
 	sendBuffer = 128 << 10
 )
 
-var errClosing = domain.Unavailable.Refuse("shutting-down", "the server is shutting down; try again shortly")
-
 // Streams is a set of open streams.
 type Streams struct {
 	limit         int
@@ -78,13 +76,6 @@ func (s *Streams) Len() int {
 	return len(s.open)
 }
 
-// WakeAll wakes every stream.
-func (s *Streams) WakeAll() {
-	for _, stream := range s.all() {
-		stream.Wake()
-	}
-}
-
 func (s *Streams) all() []*Stream {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -117,7 +108,7 @@ func (s *Streams) add(stream *Stream) error {
 	defer s.mu.Unlock()
 	switch {
 	case s.ctx.Err() != nil:
-		return errClosing
+		return domain.ErrShuttingDown
 	case len(s.open) >= s.limit:
 		return domain.Unavailable.Refuse("too-many-streams", "this server holds its limit of %d streams; try again shortly", s.limit)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -58,11 +57,7 @@ func (h *HolderSets) Name() string { return "coupon-gate" }
 func (h *HolderSets) Wants(domain.Event) bool { return true }
 
 func (h *HolderSets) Stored(ctx context.Context) (domain.Position, error) {
-	position, err := h.client.HGet(ctx, checkpointKey, "position").Int64()
-	if errors.Is(err, redis.Nil) {
-		err = nil
-	}
-	return domain.Position(position), err
+	return redisdb.Position(ctx, h.client, checkpointKey)
 }
 
 // newHolders has the users to add to each set. A set with none is to be dropped.

@@ -39,7 +39,7 @@ func newChanges() *changes {
 }
 
 func apply(ctx context.Context, tx sqldb.Tx, batch projections.Batch) error {
-	calendar, err := calendarOf(batch.Basis)
+	calendar, err := domain.CalendarOf(batch.Basis)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ import (
 func TestMain(m *testing.M) { servers.Main(m) }
 
 func TestCouponOutcomes(t *testing.T) {
-	calendar, err := calendarOf("Asia/Seoul")
+	calendar, err := domain.CalendarOf("Asia/Seoul")
 	require.NoError(t, err)
 	payload := func(event domain.Event) string {
 		require.Equal(t, []domain.UserID{3}, recipients(event))

@@ -87,7 +87,7 @@ func (h *Hub) follow(ctx context.Context) error {
 }
 
 func (h *Hub) handOut(records []eventstore.Record) error {
-	calendar, err := calendarOf(h.models.Live(Model).Basis)
+	calendar, err := domain.CalendarOf(h.models.Live(Model).Basis)
 	if err != nil {
 		return err
 	}

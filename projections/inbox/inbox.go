@@ -6,7 +6,6 @@
 package inbox
 
 import (
-	"sync/atomic"
 	"time"
 
 	"shopstream/domain"
@@ -57,18 +56,4 @@ func keptSince(at domain.Instant) domain.Instant { return at.Add(-retention) }
 func wants(event domain.Event) bool {
 	_, erased := event.(domain.UserErased)
 	return erased || len(recipients(event)) > 0
-}
-
-// lastCalendar saves reading the zone's rules again for each segment.
-var lastCalendar atomic.Pointer[domain.Calendar]
-
-func calendarOf(basis string) (domain.Calendar, error) {
-	if last := lastCalendar.Load(); last != nil && last.Zone().String() == basis {
-		return *last, nil
-	}
-	calendar, err := domain.CalendarOf(basis)
-	if err == nil {
-		lastCalendar.Store(&calendar)
-	}
-	return calendar, err
 }

@@ -90,7 +90,7 @@ func (r *RedisStreams) Apply(ctx context.Context, segment eventstore.Segment) er
 	if r.models.Live(Model).Generation != r.source.Generation {
 		return projections.ErrMoved
 	}
-	calendar, err := calendarOf(r.source.Basis)
+	calendar, err := domain.CalendarOf(r.source.Basis)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package ranking
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"shopstream/domain"
 	"shopstream/eventstore"
+	"shopstream/internal/redisdb"
 	"shopstream/projections"
 	"shopstream/projections/metrics"
 )
@@ -71,11 +71,7 @@ func (r *RedisBoards) Name() string { return "boards" }
 func (r *RedisBoards) Wants(domain.Event) bool { return true }
 
 func (r *RedisBoards) Stored(ctx context.Context) (domain.Position, error) {
-	position, err := r.client.HGet(ctx, checkpointKey, "position").Int64()
-	if errors.Is(err, redis.Nil) {
-		err = nil
-	}
-	return domain.Position(position), err
+	return redisdb.Position(ctx, r.client, checkpointKey)
 }
 
 var (

@@ -12,6 +12,7 @@ func (c ChangeBrand) Check() error { return checkBrand(c.Name, c.Description) }
 
 func (c ChangeBrand) Need(s *domain.State) {
 	domain.Brands.Need(s, c.BrandID)
+	domain.BrandIDs.Need(s)
 	if c.Name != nil {
 		domain.BrandNames.Need(s, *c.Name)
 	}

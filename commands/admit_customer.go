@@ -16,13 +16,13 @@ const customerHeader = "X-Customer-Id"
 func (c AdmitCustomer) Check() error { return domain.CheckCustomerID(customerHeader, c.CustomerID) }
 
 func (c AdmitCustomer) Need(s *domain.State) {
-	if id, known := NeedCustomer(s, c.CustomerID); known {
+	if id, known := needCustomer(s, c.CustomerID); known {
 		domain.Accounts.Need(s, id)
 	}
 }
 
 func (c AdmitCustomer) Decide(d *Decision) (Identity, error) {
-	id, err := UserOfCustomer(d, customerHeader, c.CustomerID)
+	id, err := userOfCustomer(d, customerHeader, c.CustomerID)
 	if err != nil {
 		return Identity{}, err
 	}

@@ -45,19 +45,6 @@ func (f *ProductFields) applyTo(listing *domain.Listing) {
 	listing.Unpriced = listing.Unpriced && f.Price == nil
 }
 
-func ifNamed[T any](field *T, check func(T) error) error {
-	if field == nil {
-		return nil
-	}
-	return check(*field)
-}
-
-func setIfNamed[T any](value, field *T) {
-	if field != nil {
-		*value = *field
-	}
-}
-
 func checkDescription(text string) error {
 	return domain.CheckText("description", text, domain.MaxDescriptionLength)
 }

@@ -34,10 +34,10 @@ func (c ReadNotifications) Check() error {
 	return nil
 }
 
-func (c ReadNotifications) Need(s *domain.State) { NeedUser(s, c.UserID) }
+func (c ReadNotifications) Need(s *domain.State) { needUser(s, c.UserID) }
 
 func (c ReadNotifications) Decide(d *Decision) (struct{}, error) {
-	err := CheckUser(d.State, c.UserID)
+	err := checkUser(d.State, c.UserID)
 	if err == nil && !c.ReadAlready {
 		ids := slices.Compact(slices.Sorted(slices.Values(c.IDs)))
 		d.Record(domain.NotificationsRead{UserID: c.UserID, All: c.All, IDs: ids})

@@ -56,9 +56,9 @@ func (c RequestCoupons) Need(s *domain.State) {
 		request := &c.Requests[i]
 		user := request.UserID
 		if user != 0 {
-			NeedUser(s, user)
+			needUser(s, user)
 		} else {
-			user, _ = NeedCustomer(s, request.CustomerID)
+			user, _ = needCustomer(s, request.CustomerID)
 		}
 		needClaim(s, domain.CouponClaim{CouponID: request.CouponID, UserID: user})
 	}
@@ -134,7 +134,7 @@ func (r *CouponRequest) decide(d *Decision, round *couponRound) error {
 
 func (r *CouponRequest) user(d *Decision) (domain.UserID, error) {
 	if r.UserID != 0 {
-		return r.UserID, CheckUser(d.State, r.UserID)
+		return r.UserID, checkUser(d.State, r.UserID)
 	}
-	return UserOfCustomer(d, "customerId", r.CustomerID)
+	return userOfCustomer(d, "customerId", r.CustomerID)
 }

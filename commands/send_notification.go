@@ -87,22 +87,22 @@ func (c SendNotification) Queue() (Lane, int) {
 
 func (c SendNotification) Need(s *domain.State) {
 	for _, id := range c.UserIDs {
-		NeedUser(s, id)
+		needUser(s, id)
 	}
 	for _, id := range c.CustomerIDs {
-		NeedCustomer(s, id)
+		needCustomer(s, id)
 	}
 }
 
 func (c SendNotification) Decide(d *Decision) (SentNotification, error) {
 	users := slices.Clone(c.UserIDs)
 	for _, id := range users {
-		if err := CheckUser(d.State, id); err != nil {
+		if err := checkUser(d.State, id); err != nil {
 			return SentNotification{}, err
 		}
 	}
 	for i, customerID := range c.CustomerIDs {
-		id, err := UserOfCustomer(d, fmt.Sprintf("customerIds[%d]", i), customerID)
+		id, err := userOfCustomer(d, fmt.Sprintf("customerIds[%d]", i), customerID)
 		if err != nil {
 			return SentNotification{}, err
 		}

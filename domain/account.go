@@ -33,3 +33,17 @@ func CheckCustomerID(field, id string) error {
 	}
 	return CheckCode(field, id, MaxCustomerIDBytes)
 }
+
+// CustomerIDs looks up many users in one query. It leaves out those who signed up by
+// themselves, and the erased.
+func CustomerIDs(s *State, users []UserID) (map[UserID]string, error) {
+	customerIDs := make(map[UserID]string, len(users))
+	s.Prefetch(func() {
+		for _, id := range users {
+			if account, _ := Accounts.Need(s, id); account.CustomerID != "" {
+				customerIDs[id] = account.CustomerID
+			}
+		}
+	})
+	return customerIDs, s.Err()
+}

@@ -35,12 +35,6 @@ func (f Filter) Check() error {
 	return nil
 }
 
-// RecordedAt is when the event at a position was recorded. If there is none, the error is sql.ErrNoRows.
-func (s *Store) RecordedAt(ctx context.Context, position domain.Position) (at domain.Instant, err error) {
-	err = s.db.Get(ctx, &at, "SELECT recorded_at FROM events WHERE position = ?", position)
-	return at, err
-}
-
 // Span narrows the log, up to a head, to the positions that a filter's bounds allow. first is past last if none does.
 func (s *Store) Span(ctx context.Context, f Filter, head domain.Position) (first, last domain.Position, err error) {
 	if first, last = max(f.From, 1), head; f.To != 0 {

@@ -6,16 +6,13 @@ package eventstore
 
 import (
 	"context"
-	"database/sql"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"time"
 
 	"github.com/pressly/goose/v3"
 
-	"shopstream/domain"
 	"shopstream/internal/sqldb"
 )
 
@@ -55,25 +52,4 @@ func Open(ctx context.Context, db *sqldb.DB) (*Store, error) {
 		return nil, fmt.Errorf("prepare the event store: %w", err)
 	}
 	return &Store{db: db}, nil
-}
-
-// Mark names one event for good. A position alone does not: after a restore, it can be given to another event.
-type Mark struct {
-	Position   domain.Position `db:"position"`
-	RecordedAt domain.Instant  `db:"recorded_at"`
-}
-
-// Head is the last event's mark, and zero for an empty log.
-func (s *Store) Head(ctx context.Context) (head Mark, err error) {
-	err = s.db.Get(ctx, &head, "SELECT position, recorded_at FROM head WHERE id = 1")
-	return head, err
-}
-
-// Holds reports whether the marked event is in this log. Every log holds the zero mark.
-func (s *Store) Holds(ctx context.Context, mark Mark) (bool, error) {
-	recordedAt, err := s.RecordedAt(ctx, mark.Position)
-	if errors.Is(err, sql.ErrNoRows) {
-		return mark.Position == 0, nil
-	}
-	return err == nil && recordedAt == mark.RecordedAt, err
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"shopstream/commands"
 	"shopstream/domain"
 	"shopstream/internal/app"
 	"shopstream/test/shoptest"
@@ -24,7 +23,7 @@ func TestCustomerIsRegisteredOnFirstUse(t *testing.T) {
 		shop.Customer("ann").Get("rankings").OK()
 		require.Equal(t, before+2, shop.App.KnownHead())
 
-		customerIDs, err := commands.CustomerIDs(shop.App.Events.State(t.Context()), []domain.UserID{1, 2, 3})
+		customerIDs, err := domain.CustomerIDs(shop.App.Events.State(t.Context()), []domain.UserID{1, 2, 3})
 		require.NoError(t, err)
 		require.Equal(t, map[domain.UserID]string{1: "ann", 2: "Ann"}, customerIDs)
 

@@ -1,4 +1,6 @@
 // Package httpapi is the HTTP way in: each route turns a request into a command, and its answer into a reply.
+//
+// The rules are in the commands. A write is answered once it is durable, and its Idempotency-Key makes it happen once.
 package httpapi
 
 import (

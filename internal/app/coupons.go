@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 
-	"shopstream/commands"
 	"shopstream/commands/httpapi"
 	"shopstream/domain"
 	"shopstream/internal/web"
@@ -21,7 +20,7 @@ func (a *App) wireCoupons() error {
 		gate = inRedis
 	}
 	customerIDs := func(ctx context.Context, users []domain.UserID) (map[domain.UserID]string, error) {
-		return commands.CustomerIDs(a.Events.State(ctx), users)
+		return domain.CustomerIDs(a.Events.State(ctx), users)
 	}
 	a.route(func(api *web.API) {
 		httpapi.CouponAdmin(api, a.Writer)

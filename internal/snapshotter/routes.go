@@ -11,8 +11,8 @@ import (
 	"shopstream/readapi"
 )
 
-// SnapshotOrder is the body of POST /ranking-snapshots.
-type SnapshotOrder struct {
+// NewSnapshot is the body of POST /ranking-snapshots.
+type NewSnapshot struct {
 	Period  domain.SnapshotPeriod `json:"period" enum:"weekly,monthly"`
 	Date    string                `json:"date,omitempty" doc:"yyyyMMdd or yyyy-MM-dd, up to tomorrow. By default today."`
 	Trigger domain.Trigger        `json:"trigger,omitempty" enum:"SCHEDULED,WEIGHT_CHANGE,DATA_FIX,MANUAL_RERUN" doc:"By default MANUAL_RERUN."`
@@ -25,7 +25,7 @@ func (s *Snapshotter) Routes(api *web.API) {
 		Tag: "Rankings", Summary: "Run a snapshot",
 		Example: `{"period":"weekly"}`,
 		Doc:     "Ranks the 7 or 30 days before the date, and replaces all of that date's rows. A run that fails is in the history too.",
-	}, func(call *web.Call, in *struct{ Body SnapshotOrder }) (readapi.SnapshotRun, error) {
+	}, func(call *web.Call, in *struct{ Body NewSnapshot }) (readapi.SnapshotRun, error) {
 		date, err := readapi.OptionalDay(in.Body.Date)
 		if err != nil {
 			return readapi.SnapshotRun{}, err

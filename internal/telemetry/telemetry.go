@@ -1,4 +1,6 @@
 // Package telemetry holds the Prometheus metrics that are counted where the work happens.
+//
+// They describe one process. No label comes from a request's own text, so callers cannot add series or leak into one.
 package telemetry
 
 import (

@@ -1,4 +1,6 @@
 // Package wait has the few ways in which goroutines here wait for time or for each other.
+//
+// Every sleep ends with its context, and a waiter that takes its signal before it looks misses no change.
 package wait
 
 import (

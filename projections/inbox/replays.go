@@ -125,7 +125,7 @@ func (r *replays) prove(ctx context.Context, requests []*replay) error {
 	for i, request := range doubted {
 		marks[i] = eventstore.Mark(request.after)
 	}
-	held, err := r.tail.Store().Held(ctx, marks)
+	held, err := r.tail.Store().HoldsAmong(ctx, marks)
 	for i, request := range doubted {
 		if request.after.RecordedAt < since {
 			request.lost = lostToAge

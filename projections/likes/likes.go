@@ -1,4 +1,6 @@
 // Package likes is the read model of who likes what. Like counts are the catalogue's.
+//
+// A like outlives the hiding of its product: lists leave it out meanwhile, and show it again afterwards.
 package likes
 
 import (

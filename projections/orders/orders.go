@@ -1,4 +1,6 @@
 // Package orders is the read model of orders. Its tables are only ever added to.
+//
+// An order keeps the names and prices that it was placed with, and no list counts all the orders of the shop.
 package orders
 
 import (

@@ -5,10 +5,9 @@ import (
 	"shopstream/internal/web"
 )
 
-func (a *App) wireActivity() error {
+func (a *App) wireActivity() {
 	a.route(func(api *web.API) {
 		httpapi.Views(api, a.Writer)
 		httpapi.Events(api, a.Writer)
 	})
-	return nil
 }

@@ -12,14 +12,13 @@ import (
 	"shopstream/readapi"
 )
 
-func (a *App) wireCatalog() error {
+func (a *App) wireCatalog() {
 	a.model(likes.Model)
 	a.route(readapi.Catalog{Models: a.Models, Details: catalog.NewDetails(a.Models, a.Tail), Cache: a.Cache, Boards: a.Rankings.Boards}.Routes)
 	a.route(func(api *web.API) {
 		httpapi.Catalog(api, a.Writer, catalogView{a.Models})
 		httpapi.Likes(api, a.Writer)
 	})
-	return nil
 }
 
 type catalogView struct{ models *projections.Store }

@@ -5,7 +5,6 @@ import (
 	"shopstream/internal/web"
 )
 
-func (a *App) wireConsole() error {
+func (a *App) wireConsole() {
 	a.route(func(api *web.API) { console.Routes(api.Echo) })
-	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"shopstream/readapi"
 )
 
-func (a *App) wireCoupons() error {
+func (a *App) wireCoupons() {
 	a.model(coupons.Model)
 	var gate httpapi.CouponGate
 	if a.Redis != nil {
@@ -28,5 +28,4 @@ func (a *App) wireCoupons() error {
 		httpapi.CouponCheckout(api, a.Writer)
 		readapi.Coupons{Models: a.Models, CustomerIDs: customerIDs}.Routes(api)
 	})
-	return nil
 }

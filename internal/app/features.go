@@ -1,7 +1,7 @@
 package app
 
 // features are wired in this order, so each may use those above it.
-var features = []func(*App) error{
+var features = []func(*App){
 	(*App).wireRankings,
 	(*App).wireSnapshots,
 	(*App).wireActivity,

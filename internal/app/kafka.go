@@ -47,12 +47,12 @@ func (c KafkaConfig) cluster() (*kafkaconn.Cluster, error) {
 	return kafkaconn.New(c.Config)
 }
 
-func (a *App) wireKafka() error {
+func (a *App) wireKafka() {
 	// Dead letters can be seen to and retried without Kafka.
 	a.DeadLetters = &kafkain.DeadLetters{DB: a.LogDB, Writer: a.Writer, Now: a.Now}
 	a.route(a.DeadLetters.Routes)
 	if a.kafka == nil {
-		return nil
+		return
 	}
 	a.dependOn("kafka", a.kafka.Ping)
 	config := a.Config.Kafka
@@ -66,5 +66,4 @@ func (a *App) wireKafka() error {
 		}
 		a.during(RoleKafka, consumer.Run)
 	}
-	return nil
 }

@@ -10,7 +10,7 @@ import (
 // maxNotificationStreams is for one process.
 const maxNotificationStreams = 50_000
 
-func (a *App) wireNotifications() error {
+func (a *App) wireNotifications() {
 	a.model(inbox.Model)
 	var inRedis *inbox.RedisStreams
 	if a.Redis != nil {
@@ -24,5 +24,4 @@ func (a *App) wireNotifications() error {
 		readapi.NotificationList(api, lists)
 		readapi.NotificationStream(api, hub, a.streams(api, maxNotificationStreams))
 	})
-	return nil
 }

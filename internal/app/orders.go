@@ -7,9 +7,8 @@ import (
 	"shopstream/readapi"
 )
 
-func (a *App) wireOrders() error {
+func (a *App) wireOrders() {
 	a.model(orders.Model)
 	a.route(readapi.Orders{Models: a.Models}.Routes)
 	a.route(func(api *web.API) { httpapi.Orders(api, a.Writer) })
-	return nil
 }

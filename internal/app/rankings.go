@@ -22,7 +22,7 @@ const (
 	settlePatience = 5 * time.Second
 )
 
-func (a *App) wireRankings() error {
+func (a *App) wireRankings() {
 	a.model(metrics.Model)
 	a.model(catalog.Model)
 	a.model(shelves.Model)
@@ -42,7 +42,6 @@ func (a *App) wireRankings() error {
 		a.Rankings.RulesRoutes(api, a.currentShop)
 		httpapi.RankingRules(api, a.Writer, a.settleRules)
 	})
-	return nil
 }
 
 func (a *App) currentShop(ctx context.Context) (domain.Shop, error) {

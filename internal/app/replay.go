@@ -14,11 +14,10 @@ import (
 	"shopstream/projections"
 )
 
-func (a *App) wireReplay() error {
+func (a *App) wireReplay() {
 	a.during(RoleProject, a.Models.KeepCurrent)
 	a.route(a.statusRoutes)
 	a.route(a.replayRoutes)
-	return nil
 }
 
 // Replay is a request to rebuild or to verify.

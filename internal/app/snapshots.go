@@ -9,7 +9,7 @@ import (
 	"shopstream/projections/snapshots"
 )
 
-func (a *App) wireSnapshots() error {
+func (a *App) wireSnapshots() {
 	a.model(snapshots.Model)
 	a.Snapshotter = &snapshotter.Snapshotter{Shop: a, Events: a.Events, Models: a.Models, Writer: a.Writer, Log: a.Log}
 	a.route(a.Snapshotter.Routes)
@@ -23,7 +23,6 @@ func (a *App) wireSnapshots() error {
 		}
 		return nil
 	})
-	return nil
 }
 
 // SnapshotImport ends an import, or its undoing, that touched the days from first to last. The snapshots that its

@@ -7,7 +7,7 @@ import (
 	"shopstream/readapi"
 )
 
-func (a *App) wireUsers() error {
+func (a *App) wireUsers() {
 	users := accounts.New(a.Tail, a.Writer, func() string { return a.Secrets().Signing })
 	a.during(RoleAPI, users.Follow)
 	a.route(func(api *web.API) {
@@ -19,5 +19,4 @@ func (a *App) wireUsers() error {
 		httpapi.Tokens(api, door)
 		readapi.ProfileRoutes(api, users)
 	})
-	return nil
 }

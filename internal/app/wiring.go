@@ -37,9 +37,7 @@ type dependency struct {
 func (a *App) wire(ctx context.Context) error {
 	a.groups, a.work = map[group][]projections.Projection{}, map[Role][]func(context.Context) error{}
 	for _, feature := range features {
-		if err := feature(a); err != nil {
-			return err
-		}
+		feature(a)
 	}
 	for g, members := range a.groups {
 		a.during(g.role, func(ctx context.Context) error { return a.Models.Project(ctx, g.lease, members...) })

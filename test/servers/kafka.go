@@ -43,7 +43,7 @@ var sharedKafka = sync.OnceValues(func() (KafkaServer, error) {
 	case strict():
 		return KafkaServer{}, errors.New("no Kafka: set SHOPSTREAM_TEST_KAFKA=host:9092, start Docker, or " + getKafkaLibs)
 	}
-	return startFakeKafka()
+	return startFakeKafka(atExit)
 })
 
 // Name returns a topic or group name that no other test uses.

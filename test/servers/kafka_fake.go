@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"testing"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -14,17 +15,26 @@ type fakeKafka struct {
 	cluster *kfake.Cluster
 }
 
-func startFakeKafka() (KafkaServer, error) {
-	p, err := reservePort(atExit)
+// FakeKafka starts kfake for this test alone. It restarts in an instant, and no other test notices.
+func FakeKafka(t testing.TB) *KafkaServer {
+	t.Helper()
+	server, err := startFakeKafka(t.Cleanup)
+	must(t, err)
+	server.t = t
+	return &server
+}
+
+func startFakeKafka(life lifetime) (KafkaServer, error) {
+	p, err := reservePort(life)
 	if err != nil {
 		return KafkaServer{}, err
 	}
-	dir, err := tempDir(atExit, "kfake")
+	dir, err := tempDir(life, "kfake")
 	if err != nil {
 		return KafkaServer{}, err
 	}
 	f := &fakeKafka{port: p, dir: dir}
-	atExit(func() { _ = f.stop() })
+	life(func() { _ = f.stop() })
 	return KafkaServer{Brokers: []string{p.addr()}, Fake: true, instance: f}, f.start()
 }
 

@@ -19,7 +19,7 @@ func TestKafkaKeepsRecordsAcrossARestart(t *testing.T) {
 }
 
 func TestFakeKafkaKeepsRecordsAcrossARestart(t *testing.T) {
-	fake, err := startFakeKafka()
+	fake, err := startFakeKafka(atExit)
 	require.NoError(t, err)
 	fake.t = t
 	checkKafkaRestart(t, &fake)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"shopstream/domain"
 	"shopstream/eventstore"
 	"shopstream/internal/sqldb"
@@ -39,6 +41,8 @@ type Writer struct {
 	hasher hash.Hash
 	log    *slog.Logger
 	queue  queue
+	// warnings keeps an outage, which fails every batch at once, from flooding the log.
+	warnings rate.Sometimes
 
 	// state is as of stateHead, and is dropped when another process has moved the head.
 	state     *domain.State
@@ -50,7 +54,7 @@ type Writer struct {
 func NewWriter(tail *eventstore.Tail, hashingSecret string, log *slog.Logger) *Writer {
 	return &Writer{
 		tail: tail, hasher: hmac.New(sha256.New, []byte(hashingSecret)), log: log,
-		queue: queue{arrived: make(chan struct{}, 1)},
+		queue: queue{arrived: make(chan struct{}, 1)}, warnings: rate.Sometimes{Interval: 5 * time.Second},
 	}
 }
 
@@ -76,7 +80,7 @@ func (w *Writer) drain() {
 		}
 		err := w.commit(batch)
 		if err != nil {
-			w.log.Warn("commit failed", "commands", len(batch), "error", err)
+			w.warnings.Do(func() { w.log.Warn("commits are failing", "error", err) })
 			w.state = nil
 			if sqldb.IsAway(err) || errors.Is(err, eventstore.ErrRewound) {
 				err = ErrDatabaseAway

@@ -42,6 +42,26 @@ func TestProxyBreaksAndRestoresTheNetwork(t *testing.T) {
 	works()
 }
 
+func TestProxyLosesTheReplyToOneRequest(t *testing.T) {
+	t.Parallel()
+	server, received := echoServer(t)
+	p := Proxy(t, server)
+	lost := make(chan error)
+	go func() {
+		for {
+			if err := echo(p.Addr, patience); err != nil {
+				lost <- err
+				return
+			}
+			<-received
+		}
+	}()
+	p.LoseReplyTo(".")
+	require.Error(t, <-lost)
+	<-received
+	require.NoError(t, echo(p.Addr, patience))
+}
+
 // echoServer answers one byte on each connection, and signals before it does.
 func echoServer(t *testing.T) (addr string, received <-chan struct{}) {
 	listener, err := net.Listen("tcp", FreeAddr(t))

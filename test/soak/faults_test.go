@@ -3,6 +3,7 @@
 package soak
 
 import (
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -19,10 +20,10 @@ type fault struct {
 	inject func(*rig, dice) (heal func())
 }
 
-// A round has at most one fault from each list, and injects them in this order: each needs the later parts to work.
+// A round has at most one fault from each list. It injects them in this order, since some need the later parts to work.
 var (
 	embeddedFaults = [][]fault{append([]fault{{"full disk", fillOwnDisk}}, processFaults...)}
-	fullFaults     = [][]fault{processFaults, redisFaults, kafkaFaults, mysqlFaults}
+	fullFaults     = [][]fault{processFaults, redisLosses, redisOutages, kafkaFaults, mysqlFaults}
 )
 
 var processFaults = []fault{
@@ -64,15 +65,29 @@ func jumpClocks(r *rig, d dice) func() {
 	}
 }
 
-var redisFaults = []fault{
+// instantly is a fault that is over once it has struck.
+func instantly(strike func(*rig, dice)) func(*rig, dice) func() {
+	return func(r *rig, d dice) func() {
+		strike(r, d)
+		return func() {}
+	}
+}
+
+var redisLosses = []fault{
+	{"FLUSHALL", instantly(func(r *rig, _ dice) { r.tellRedis("FLUSHALL") })},
+	{"SCRIPT FLUSH", instantly(func(r *rig, _ dice) { r.tellRedis("SCRIPT", "FLUSH") })},
+	{"lost Redis key", instantly(loseKey)},
+	{"lost reply to a script", instantly(func(r *rig, d dice) {
+		r.toRedis.LoseReplyTo(`(?is)\beval(sha)?\b.*` + pick(d, "ranking:checkpoint", "sse:checkpoint", "coupon:checkpoint"))
+	})},
+}
+
+var redisOutages = []fault{
 	{"Redis restart", func(r *rig, _ dice) func() { r.redis.Stop(); return r.redis.Start }},
 	{"old Redis dump", func(r *rig, _ dice) func() {
 		r.redis.Save()
 		return func() { r.redis.Stop(); r.redis.Start() }
 	}},
-	{"FLUSHALL", func(r *rig, _ dice) func() { r.tellRedis("FLUSHALL"); return func() {} }},
-	{"SCRIPT FLUSH", func(r *rig, _ dice) func() { r.tellRedis("SCRIPT", "FLUSH"); return func() {} }},
-	{"lost Redis key", loseKey},
 	{"Redis out of memory", func(r *rig, d dice) func() {
 		r.tellRedis("CONFIG", "SET", "maxmemory-policy", pick(d, "noeviction", "noeviction", "volatile-random", "allkeys-random"), "maxmemory", "1")
 		return func() { r.tellRedis("CONFIG", "SET", "maxmemory", "0") }
@@ -82,10 +97,6 @@ var redisFaults = []fault{
 		return r.toRedis.Restore
 	}},
 	{"Redis resets", func(r *rig, _ dice) func() { r.toRedis.Reset(); return r.toRedis.Restore }},
-	{"lost reply to a script", func(r *rig, d dice) func() {
-		r.toRedis.LoseReplyTo(`(?is)\beval(sha)?\b.*` + pick(d, "ranking:checkpoint", "sse:checkpoint", "coupon:checkpoint"))
-		return func() {}
-	}},
 }
 
 func (r *rig) tellRedis(command ...any) {
@@ -93,14 +104,13 @@ func (r *rig) tellRedis(command ...any) {
 }
 
 // loseKey draws a kind of key first, or it would nearly always take a board or a cached page.
-func loseKey(r *rig, d dice) func() {
+func loseKey(r *rig, d dice) {
 	today := strings.ReplaceAll(dateOf(dayOf(present())), "-", "")
 	shoptest.Eventually(r.t, "Redis has a key to lose", func() bool {
 		kind := pick(d, "ranking:all:"+today, "ranking:hour:"+today+"*", "*:checkpoint", "sse:events:*", "coupon:holders:*", "*")
 		keys := r.redis.Client.Keys(r.t.Context(), kind).Val()
 		return len(keys) > 0 && r.redis.Client.Del(r.t.Context(), pick(d, keys...)).Val() == 1
 	})
-	return func() {}
 }
 
 var kafkaFaults = []fault{{"Kafka restart", func(r *rig, _ dice) func() { r.kafka.Stop(); return r.kafka.Start }}}
@@ -119,22 +129,19 @@ var mysqlFaults = []fault{
 		return r.toMySQL.Restore
 	}},
 	{"MySQL resets", func(r *rig, _ dice) func() { r.toMySQL.Reset(); return r.toMySQL.Restore }},
-	{"lost reply to the log's COMMIT", func(r *rig, _ dice) func() { r.toMySQL.LoseReplyTo(`UPDATE head SET .*COMMIT$`); return func() {} }},
-	{"lost reply to a projection's COMMIT", func(r *rig, _ dice) func() {
-		r.toMySQL.LoseReplyTo(`\x03(\x00\x01)?COMMIT$|checkpoints.*COMMIT$`)
-		return func() {}
-	}},
+	{"lost reply to the log's COMMIT", instantly(func(r *rig, _ dice) { r.toMySQL.LoseReplyTo(`UPDATE head SET .*COMMIT$`) })},
+	// The writer sends its COMMIT after other statements. A projection's follows the command byte of its packet.
+	{"lost reply to a projection's COMMIT", instantly(func(r *rig, _ dice) { r.toMySQL.LoseReplyTo(`\x03COMMIT$`) })},
 }
 
-// eachOnce packs every fault into as few rounds as it can.
-func eachOnce(d dice, lists [][]fault) (rounds [][]fault) {
-	for _, list := range lists {
-		rounds = append(rounds, make([][]fault, max(0, len(list)-len(rounds)))...)
-	}
+// deal gives every fault once, over as few rounds as will hold them and some more.
+func deal(d dice, lists [][]fault, more int) [][]fault {
+	longest := slices.MaxFunc(lists, func(a, b []fault) int { return len(a) - len(b) })
+	rounds := make([][]fault, len(longest)+more)
 	for _, list := range lists {
 		for i, round := range d.Perm(len(rounds))[:len(list)] {
 			rounds[round] = append(rounds[round], list[i])
 		}
 	}
-	return rounds
+	return slices.DeleteFunc(rounds, func(round []fault) bool { return len(round) == 0 })
 }

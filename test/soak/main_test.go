@@ -8,6 +8,7 @@
 package soak
 
 import (
+	"flag"
 	"math/rand/v2"
 	"os"
 	"strconv"
@@ -19,7 +20,11 @@ import (
 	"shopstream/test/servers"
 )
 
-func TestMain(m *testing.M) { servers.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests mostly wait, so even on two cores the longest need not queue behind the others.
+	_ = flag.Set("test.parallel", "4")
+	servers.Main(m)
+}
 
 // soakLength is zero for the short run, which has each fault once.
 func soakLength(t *testing.T) time.Duration {

@@ -16,7 +16,7 @@ import (
 	"shopstream/test/shoptest"
 )
 
-const shoppers, listeners = 6, 6
+const shoppers, listeners = 12, 6
 
 // run is a shop with its callers. Its methods are for the test's goroutine.
 type run struct {
@@ -32,7 +32,7 @@ type run struct {
 func startRun(shop *rig, d dice) *run {
 	r, t := &run{rig: shop, dice: d}, shop.t
 	for i := range shoppers {
-		r.shoppers = append(r.shoppers, &shopper{drawer: drawer{dice: d.fork(), latest: &r.latest}, front: shop.front(i), ledger: &r.ledger})
+		r.shoppers = append(r.shoppers, &shopper{drawer: drawer{dice: d.fork(), latest: &r.latest}, front: shop.front(i), ledger: &r.ledger, roams: i%3 == 0})
 	}
 	first := r.shoppers[0]
 	for user := range caller(customers) {
@@ -69,6 +69,9 @@ func (r *run) round(faults []fault, hold time.Duration) {
 			heals = append(heals, f.inject(r.rig, r.dice))
 		}
 		time.Sleep(hold)
+		// The last may be the database, without which a process cannot start. The others come back in any order.
+		rest := heals[:len(heals)-1]
+		r.dice.Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
 		for _, heal := range slices.Backward(heals) {
 			heal()
 		}
@@ -96,7 +99,8 @@ func (r *run) underTraffic(breakThings func()) {
 			assert.NoError(r.t, err)
 		}
 	}
-	for _, s := range r.shoppers {
+	for i, s := range r.shoppers {
+		s.front.at = i
 		traffic.Go(func() { report(s.shop(until)) })
 	}
 	if r.outside != nil {
@@ -181,6 +185,17 @@ func (r *run) compareStreams() {
 			require.NoError(r.t, err, "the stream of user %d", l.user)
 			return all
 		})
+	}
+}
+
+// startRebuild leaves a rebuild of everything running, for the next faults to hit.
+func (r *run) startRebuild() {
+	reply, _ := r.shoppers[0].front.insist(asAdmin, func(admin shoptest.Client) *shoptest.Reply {
+		return admin.Post("/api-admin/v1/rebuild", nil)
+	})
+	// The verify before it may not have let go yet.
+	if reply.Reason != "rebuild-running" {
+		reply.OK()
 	}
 }
 

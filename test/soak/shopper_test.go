@@ -26,6 +26,8 @@ type shopper struct {
 	drawer
 	front  *front
 	ledger *ledger
+	// roams changes process of its own accord. If all did, a frozen process would soon hold them all.
+	roams bool
 	// memory has a sample of its successes, old and new, to send again.
 	memory []request
 	// doubted were refused after an attempt whose fate is unknown.
@@ -111,9 +113,10 @@ func (s *shopper) resolveDoubts() (err error) {
 
 func (s *shopper) repeat(first request) error {
 	s.ledger.repeated.Add(1)
-	s.front.moveOn()
+	if s.roams {
+		s.front.moveOn()
+	}
 	reply, _ := s.front.send(first.key, first.command)
-	s.front.moveOn()
 	again, err := dataOf[answer](reply)
 	if err = errors.Join(err, compare(first.answer, again), compare(first.position, positionOf(reply))); err != nil {
 		return fmt.Errorf("%s was sent again with its key: %w", describe(first.command), err)

@@ -36,7 +36,16 @@ func soak(t *testing.T, seed uint64, shop *rig, faults [][]fault, length time.Du
 	r := startRun(shop, d.fork())
 	byKind, injected := map[string]int{}, 0
 	for more := true; more; {
-		for _, round := range eachOnce(d, faults) {
+		// Faults that come together can hide each other's damage, so a long run often spreads them out.
+		spread := 0
+		if length > 0 {
+			spread = d.IntN(8)
+		}
+		for i, round := range deal(d, faults, spread) {
+			// Straight after a verify, so that it mends nothing unseen.
+			if i == 0 && injected > 0 {
+				r.startRebuild()
+			}
 			hold := 300 * time.Millisecond
 			if length > 0 {
 				// The longest outlasts a lease, the head's lock and a Kafka session.

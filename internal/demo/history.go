@@ -39,14 +39,21 @@ func MakeHistory(ctx context.Context, config app.Config, until time.Time) (crowd
 		if until.Sub(now) > 2*24*time.Hour {
 			step = 24 * time.Hour
 		}
-		from := now
+		from, day := now, shop.Snapshotter.Today()
 		now = now.Add(step)
 		clock.Store(now.UnixMilli())
 		if err := crowd.shop(ctx, shop, from, now); err != nil {
 			return nil, err
 		}
+		if shop.Snapshotter.Today() == day {
+			continue
+		}
+		if err := runSnapshots(ctx, shop); err != nil {
+			return nil, err
+		}
 	}
-	return crowd, runSnapshots(ctx, shop)
+	_, err = shop.CatchUp(ctx)
+	return crowd, err
 }
 
 func (c *Crowd) open(ctx context.Context, shop *app.App) error {
@@ -59,7 +66,7 @@ func (c *Crowd) open(ctx context.Context, shop *app.App) error {
 	return err
 }
 
-// shop spends some hours: views and other channels' sales arrive as facts, and the customers like and order.
+// shop spends some hours: views and other channels' likes and sales arrive as facts, and the customers like and order.
 func (c *Crowd) shop(ctx context.Context, shop *app.App, from, to time.Time) error {
 	c.moodAt(to)
 	var (
@@ -74,8 +81,11 @@ func (c *Crowd) shop(ctx context.Context, shop *app.App, from, to time.Time) err
 				Kind: domain.View, Product: domain.ProductRef{ID: c.product()}, Quantity: new(1 + c.random.Int64N(24)),
 				OccurredAt: new(domain.InstantOf(hour) + domain.Instant(c.random.Int64N(time.Hour.Milliseconds()))),
 			}
-			if c.random.IntN(5) == 0 {
+			switch c.random.IntN(5) {
+			case 0:
 				fact.Kind, fact.Quantity = domain.Purchase, nil
+			case 1:
+				fact.Kind, fact.Quantity = domain.Like, new(1+c.random.Int64N(4))
 			}
 			facts.Activities = append(facts.Activities, fact)
 		}
@@ -90,20 +100,15 @@ func (c *Crowd) shop(ctx context.Context, shop *app.App, from, to time.Time) err
 	return errors.Join(failed, err)
 }
 
-// runSnapshots runs those of the last week, so that there are ranks to compare with.
+// runSnapshots does what the scheduler did that night, which would otherwise make up for all the nights at once.
 func runSnapshots(ctx context.Context, shop *app.App) error {
-	today := shop.Snapshotter.Today()
-	for date := today - 7; date <= today; date++ {
-		if _, err := shop.CatchUp(ctx); err != nil {
+	if _, err := shop.CatchUp(ctx); err != nil {
+		return err
+	}
+	for _, period := range domain.SnapshotPeriods {
+		if _, err := shop.Snapshotter.Run(ctx, "", commands.SnapshotRequest{Period: period, Trigger: domain.Scheduled}); err != nil {
 			return err
 		}
-		for _, period := range []domain.SnapshotPeriod{domain.Weekly, domain.Monthly} {
-			request := commands.SnapshotRequest{Period: period, Date: &date, Trigger: domain.ManualRerun}
-			if _, err := shop.Snapshotter.Run(ctx, "", request); err != nil {
-				return err
-			}
-		}
 	}
-	_, err := shop.CatchUp(ctx)
-	return err
+	return nil
 }

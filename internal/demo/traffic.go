@@ -30,7 +30,7 @@ func (c *Crowd) Welcome(ctx context.Context, shop *app.App) error {
 }
 
 // Browse keeps views, likes, orders and a coupon drop going until ctx ends.
-// Nobody waits for a shopper's answer: some are refused, as real ones are.
+// Some shoppers are refused, as real ones are.
 func (c *Crowd) Browse(ctx context.Context, shop *app.App) {
 	var (
 		craze domain.ProductID
@@ -57,8 +57,18 @@ func (c *Crowd) Browse(ctx context.Context, shop *app.App) {
 		case roll < 5:
 			_ = commands.Post(shop.Writer, c.order(c.product()))
 		case roll < 13:
-			_ = commands.Post(shop.Writer, commands.IssueCoupon{CouponClaim: domain.CouponClaim{CouponID: drop, UserID: c.user()}})
+			c.claim(ctx, shop, drop)
 		}
+	}
+}
+
+// claim asks for a coupon. Some winners spend theirs at once.
+func (c *Crowd) claim(ctx context.Context, shop *app.App, drop domain.CouponID) {
+	order := c.order(c.product())
+	won, err := commands.Run(ctx, shop.Writer, "", commands.IssueCoupon{CouponClaim: domain.CouponClaim{CouponID: drop, UserID: order.UserID}})
+	if err == nil && c.random.IntN(5) == 0 {
+		order.CouponID = won.Answer.UserCouponID
+		_ = commands.Post(shop.Writer, order)
 	}
 }
 

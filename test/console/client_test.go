@@ -73,9 +73,9 @@ func TestClientOnAnotherOriginOutlivesItsToken(t *testing.T) {
 		}
 
 		b.do(chromedp.Navigate(site.URL))
-		// The first token has a second left, so the server ends its stream before any notification has come.
+		// The first token has two seconds left, so the server ends its stream before any notification has come.
 		first := newToken()
-		clock.Advance(time.Hour - time.Second)
+		clock.Advance(time.Hour - 2*time.Second)
 		whenAsked(func() string { return first })
 		whenAsked(func() string {
 			clock.Advance(time.Minute)
@@ -89,6 +89,18 @@ func TestClientOnAnotherOriginOutlivesItsToken(t *testing.T) {
 		b.sees("p", "back;")
 		assert.Equal(t, "away;still away;back;", call[string](b, "() => document.querySelector('p').innerText"))
 		b.until(`title => document.title === title`, "2,1,0.6") // The example viewed the mug.
+
+		// A subscriber that has stopped hears no more, and another takes up from its cursor.
+		call[bool](b, `() => {
+			const stop = shop.subscribe({onCursor: cursor => { stop(); window.kept = cursor; }, onNotification: () => console.error("not stopped")});
+			return true;
+		}`)
+		whenAsked(newToken)
+		b.until(`() => "kept" in window`)
+		notify("between")
+		call[bool](b, `() => Boolean(shop.subscribe({cursor: kept, onNotification: ({title}) => document.body.append("resumed with " + title)}))`)
+		whenAsked(newToken)
+		b.sees("body", "resumed with between")
 
 		// A request that meets an expired token gets another, and goes through.
 		clock.Advance(2 * time.Hour)

@@ -1,8 +1,13 @@
 package console
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"testing"
 
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,6 +22,11 @@ import (
 func TestAnOperatorRunsTheShop(t *testing.T) {
 	shoptest.Each(t, func(t *testing.T, shop *shoptest.Shop) {
 		b := newTab(t)
+		// Drawing animations without a GPU would take most of the test's time.
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "reduce"}},
+		})
+		require.NoError(t, err)
 		signsInToAnEmptyShop(b, shop)
 		stock(shop)
 		readsTheRankings(b, shop)
@@ -94,11 +104,11 @@ func keepsTheCatalogue(b *tab, shop *shoptest.Shop) {
 	b.sees("dialog .notice", "No brand is named “Ridge”")
 	b.fill("brand", "Ridgeway")
 	b.submit("Create")
-	b.fill("q", "tarp")
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=q]"), "tarp"))
 	b.sees("tbody tr:only-child", "Tarp", "Ridgeway", "$19.99", "8", "On sale")
 
 	// An order that comes while the form is open keeps the stock that it took.
-	b.press("Tarp")
+	b.do(chromedp.Click(chromedp.CSS("tbody .badge")))
 	b.sees("dialog h2", "Edit product")
 	shop.Customer("ann").Post("orders", object{"items": []object{{"sku": "TARP", "quantity": 3}}}).OK()
 	b.fill("price", "4.35")
@@ -111,11 +121,27 @@ func keepsTheCatalogue(b *tab, shop *shoptest.Shop) {
 	b.press("New order")
 	b.press("Add a product")
 	b.fill("customer", "bob", "product0", "TARP", "quantity0", "2", "product1", "#1")
+	// The order goes through but its reply is lost, and sending the form again must not place another.
+	call[bool](b, `() => {
+		const send = fetch;
+		window.fetch = async (url, options) => {
+			const reply = await send(url, options);
+			if (options.method !== "POST") return reply;
+			window.fetch = send;
+			throw new TypeError("lost");
+		};
+		return true;
+	}`)
+	b.press("Place order")
+	b.sees("dialog .notice", "The server did not answer")
 	b.submit("Place order")
+	shop.Admin.Get(admin + "orders/3").Is(404)
 	b.fill("id", "2")
 	b.sees("tbody tr:only-child", "2 × Tarp, 1 × Teapot", "$46.70")
 
-	b.open("Products")
+	b.visit("products?page=7")
+	b.sees(".pager", "Past the last page")
+	b.press("Previous page")
 	b.press("Tarp")
 	b.sees("dialog h2", "Edit product")
 	b.press("Delete")
@@ -137,6 +163,15 @@ func runsADrop(b *tab, shop *shoptest.Shop) {
 		shop.Customer(customer).Post("coupons/2/issue", nil)
 	}
 	b.sees("main", "Sold out", "Got one 2", "Too late: sold out 1", "1 "+markup, "2 bob")
+	downloads := b.t.TempDir()
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads})
+	require.NoError(b.t, err)
+	b.press("Download CSV")
+	shoptest.Eventually(b.t, "the holders are downloaded", func() bool {
+		holders, _ := os.ReadFile(filepath.Join(downloads, "coupon-2-holders.csv"))
+		return bytes.Contains(holders, []byte("bob"))
+	})
+
 	b.press("Edit")
 	b.fill("totalQuantity", "")
 	b.submit("Save")
@@ -171,8 +206,7 @@ func tendsTheSystem(b *tab, shop *shoptest.Shop) {
 	b.open("Dead letters")
 	b.press("Invalid json")
 	b.sees("dialog", "offset 7", markup)
-	b.submit("Retry")
-	b.sees(".toast", "0 recorded, 1 refused again")
+	b.getsToast(func() { b.submit("Retry") }, "0 recorded, 1 refused again")
 	b.press("Drop all")
 	b.submit("Drop")
 	b.sees(".empty", "No dead letters")

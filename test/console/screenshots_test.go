@@ -82,10 +82,11 @@ func TestScreenshots(t *testing.T) {
 	tour("dark")
 	b.press("Switch between light and dark")
 	b.visit("rankings")
+	b.until(`() => document.querySelector(".sparkline .line")?.getAttribute("d").split("L").length > 20`)
 	save("console", chromedp.CaptureScreenshot())
 	b.press("Sign out")
 	save("wide sign-in", chromedp.CaptureScreenshot())
 	b.do(chromedp.Navigate(shop.URL + "/docs"))
-	b.sees(".opblock")
+	b.sees(".opblock-tag")
 	save("wide docs", chromedp.CaptureScreenshot())
 }

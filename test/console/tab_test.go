@@ -109,6 +109,18 @@ func (b *tab) sees(selector string, parts ...string) {
 	})`, append([]string{selector}, parts...)...)
 }
 
+// getsToast does something and waits for the toast that follows, however soon that goes away again.
+func (b *tab) getsToast(action func(), text string) {
+	b.t.Helper()
+	call[bool](b, `() => {
+		const toasts = document.getElementById("toasts"), shown = window.toasted = [];
+		new MutationObserver(() => shown.push(toasts.innerText.replace(/\s+/g, " "))).observe(toasts, {childList: true});
+		return true;
+	}`)
+	action()
+	b.until(`text => toasted.some(shown => shown.includes(text))`, text)
+}
+
 func (b *tab) seesNo(selector string) {
 	b.t.Helper()
 	b.until(`selector => !document.querySelector(selector)`, selector)

@@ -3,6 +3,9 @@ import { compact } from "./format.js";
 
 /** @typedef {{label: string, value: number}} Point */
 
+// The first few readings of a live chart grow in from the right.
+const leastSlots = 20;
+
 /** The next round number whose half is round too. @param {number} value */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
@@ -28,15 +31,16 @@ export const sparkline = values => h("div.sparkline", curve(values, 0, Math.max(
 /**
  * A line over time, with its scale, and each point's value under the pointer.
  * @param {string} title @param {Point[]} points
- * @param {{format: (value: number) => string, tick?: (value: number) => string, slots?: number}} options
+ * @param {{format: (value: number) => string, tick?: (value: number) => string}} options
  */
-export function chart(title, points, { format, tick = compact, slots = points.length }) {
+export function chart(title, points, { format, tick = compact }) {
+  const slots = Math.max(points.length, leastSlots);
   const values = points.map(point => point.value), last = points.at(-1);
   const low = 0 - roundUp(-Math.min(0, ...values)), high = roundUp(Math.max(0, ...values)) || 2;
   const summary = last ? `${title}: ${format(last.value)} at ${last.label}, and at most ${format(Math.max(...values))}` : `${title}: no readings yet`;
   return h("figure.chart", { role: "img", "aria-label": summary },
     h("div.scale", [high, (high + low) / 2, low].map(value => h("span", tick(value)))),
-    h("div.plot", { "--steps": Math.max(1, slots - 1) }, curve(values, low, high, slots), points.map(({ label, value }, at) => {
+    h("div.plot", { "--steps": slots - 1 }, points.length < 2 && h("span.waiting", "Measuring…"), curve(values, low, high, slots), points.map(({ label, value }, at) => {
       const slot = slots - points.length + at;
       return h("div.point", { "--at": slot, "--height": (value - low) / (high - low), "data-side": slot * 2 > slots ? "left" : "right" },
         h("span", h("b", format(value)), label));

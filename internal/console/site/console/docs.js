@@ -3,7 +3,10 @@
 /** @type {(options: object) => void} */
 const swaggerUI = Reflect.get(window, "SwaggerUIBundle");
 
-// Without validatorUrl: null, it would send this server's address to an outside service.
-swaggerUI({ url: "openapi.json", dom_id: "#reference", deepLinking: true, filter: true, defaultModelsExpandDepth: 0, validatorUrl: null });
+swaggerUI({
+  url: "openapi.json", dom_id: "#reference", deepLinking: true, docExpansion: "none", tagsSorter: "alpha", defaultModelsExpandDepth: 0,
+  // Otherwise it may send this server's address to an outside service.
+  validatorUrl: null,
+});
 
 export {};

@@ -6,7 +6,7 @@ import { repeat } from "./view.js";
 
 /** @import { Status } from "./types.js" */
 
-export const keptSamples = 90;
+const keptSamples = 120;
 
 /** @typedef {{at: number, rate: number, lag: number, lagSeconds: number}} Sample */
 /** @typedef {{status: Status, samples: Sample[], at: number, error?: unknown}} Pulse */

@@ -11,7 +11,7 @@ import { editCoupon } from "./coupon-form.js";
 /** @import { Coupon, Demand } from "../types.js" */
 /** @import { View } from "../view.js" */
 
-const keptSamples = 60;
+const keptSamples = 120, pause = 1000;
 
 /** @type {[keyof Demand, string][]} */
 const outcomes = [
@@ -25,11 +25,14 @@ export function dropScreen(view) {
   let samples = [];
   async function load() {
     const coupon = await api.coupons.get(view.get("id"));
-    samples = [...samples, { at: Date.now(), requests: coupon.demand.requests }].slice(-keptSamples - 1);
+    // A click loads it between two readings, and a rate over so short a time would be noise.
+    if (Date.now() - (samples.at(-1)?.at ?? 0) > pause / 2) {
+      samples = [...samples, { at: Date.now(), requests: coupon.demand.requests }].slice(-keptSamples);
+    }
     return { coupon, holders: await api.holders(coupon.id, { page: pageOf(view), size: 10 }) };
   }
   const rates = () => samples.slice(1).map(({ at, requests }, before) =>
-    ({ label: clock(at), value: (requests - samples[before].requests) * 1000 / Math.max(1, at - samples[before].at) }));
+    ({ label: clock(at), value: (requests - samples[before].requests) * 1000 / (at - samples[before].at) }));
 
   return [
     h("a.back", { href: "#/coupons" }, icon("back"), "Coupons"),
@@ -40,7 +43,7 @@ export function dropScreen(view) {
       supply(coupon),
       h("div.halves",
         card("Requests a second", h("span.hint", "Since you opened this page"),
-          h("div.body", chart("Requests a second", rates(), { format: value => number(value, 1), slots: keptSamples }))),
+          h("div.body", chart("Requests a second", rates(), { format: value => number(value, 1) }))),
         card("What each request met", null, h("dl.body.outcomes", outcomes.map(([outcome, label]) =>
           h("div", h("dt", label), h("dd", meter(label, coupon.demand[outcome], coupon.demand.requests)), h("dd", number(coupon.demand[outcome]))))))),
       card("Holders", holders.totalElements > 0 && button("Download CSV", () => download(coupon)),
@@ -50,7 +53,7 @@ export function dropScreen(view) {
           ["Issued", holder => moment(holder.issuedAt), "wide"],
           ["Status", holder => badge(holder.status)],
         ])),
-    ], 1000),
+    ], pause),
   ];
 }
 

@@ -29,7 +29,7 @@ export function logScreen(view) {
         ["Recorded", event => h("time", { datetime: event.recordedAt, title: moment(event.recordedAt) }, clock(event.recordedAt)), "wide"],
         ["Type", event => h("span.badge", { "data-tone": toneOf(event) }, event.type)],
         ["Data", event => h("code", JSON.stringify(event.data).slice(0, previewLength)), "main"],
-      ], event => ({ ...openable({ id: event.position }), class: "openable arrives" }))
+      ], event => openable({ id: event.position }))
         : empty("No such events", nextCursor ? "None is in this stretch of the log. Older looks further back." : "Try another filter.")), 1000),
   ];
 }

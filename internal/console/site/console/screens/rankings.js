@@ -37,7 +37,10 @@ export function rankingsScreen(view) {
     heading("Rankings", "What is selling, being liked and being looked at, as it happens."),
     vitals(view),
     filters(view, tabs, dateFilter, hourFilter, shelfFilters(view), flagFilter(view, "inStock", "In stock"), flagFilter(view, "listed", "Listed")),
-    view.region(load, standing => standingOf(view, standing), 1000),
+    view.region(load, standing => {
+      if (!view.get("date") && document.activeElement !== dateFilter) dateFilter.value = standing.board.date;
+      return standingOf(view, standing);
+    }, 1000),
   ];
 }
 

@@ -8,7 +8,7 @@ export const signInScreen = (why, enter) => h("main.sign-in", h("section.card",
   h("div.logo", h("img", { src: "console/logo.svg", alt: "" }), "shopstream"),
   h("h1", "Sign in to the console"),
   form([
-    field("Admin key", input("key", adminKey(), { type: "password", required: true, autocomplete: "current-password" }),
+    field("Admin key", input("key", adminKey(), { type: "password", required: true, pattern: "[ -~]+", autocomplete: "current-password" }),
       [h("code", "shopstream keys"), " prints it. It stays in this tab."]),
     why && notice(why),
   ], submitButton("Sign in"), entries => {

@@ -78,7 +78,7 @@ export function inboxCard(view, { shop }) {
     },
   });
   return h("div.inbox", card("Notifications", light, view.region(() => shop.inbox({ size: 5 }), ({ items, unreadCount }) => items.length ? [
-    h("ul.list", items.map(notice => h("li.arrives", { "data-key": notice.id, "data-unread": !notice.isRead },
+    h("ul.list", items.map(notice => h("li", { "data-key": notice.id, "data-unread": !notice.isRead },
       describe(notice), h("time.detail", { datetime: notice.createdAt }, moment(notice.createdAt))))),
     unreadCount > 0 && h("div.pager", h("span", `${number(unreadCount)} unread`), button("Mark all read", () => shop.markRead("all"))),
   ] : empty("Nothing yet", "Claim a coupon or place an order."))));

@@ -3,7 +3,7 @@ import { chart } from "../chart.js";
 import { h, patch } from "../dom.js";
 import { clock, counted, duration, moment, number, sentence, trouble } from "../format.js";
 import { field, formDialog, select } from "../forms.js";
-import { keptSamples, onPulse, worstLag } from "../pulse.js";
+import { onPulse, worstLag } from "../pulse.js";
 import { badge, button, card, heading, meter, notice, stat, table, toast } from "../widgets.js";
 
 /** @import { Projection, Replay } from "../types.js" */
@@ -17,8 +17,8 @@ export function systemScreen(view) {
   onPulse(view.signal, ({ status, samples, error }) => {
     const { lag, lagSeconds } = worstLag(status), failing = status.projections.filter(projection => projection.error).length;
     /** @param {string} title @param {"rate" | "lag"} measure */
-    const overTime = (title, measure) => card(title, h("span.hint", `Last ${keptSamples} seconds`), h("div.body",
-      chart(title, samples.map(sample => ({ label: clock(sample.at), value: sample[measure] })), { format: number, slots: keptSamples })));
+    const overTime = (title, measure) => card(title, h("span.hint", "Read once a second"), h("div.body",
+      chart(title, samples.map(sample => ({ label: clock(sample.at), value: sample[measure] })), { format: number })));
     patch(live,
       error !== undefined && notice(`${trouble(error)} These figures are from before that.`),
       h("div.stats",

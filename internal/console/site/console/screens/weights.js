@@ -17,7 +17,7 @@ export const weightsScreen = view => [
       "The score is the weighted sum. A day also gets the carry-over times the day before. A change applies at once, to past days too.")),
     card("Weeks and months", null, weightsForm(view, "period", period,
       { view: "ln(1 + views)", like: "ln(1 + likes)", order: "ln(1 + revenue)" },
-      "Logarithms keep one big day from deciding a month. A change runs the latest weekly and monthly snapshots again.")))),
+      "Logarithms keep one big day from deciding a month. Revenue is in minor units, such as cents. A change runs the latest weekly and monthly snapshots again.")))),
   card("History", null, view.region(() => api.weightsHistory({ page: pageOf(view), size: 10 }), page => pagedTable(view, page, null, [
     ["Changed", version => moment(version.changedAt)],
     ["Hours and days", ({ live }) => `${summary(live)}, carry-over ${live.carryOver}`, "main wraps"],

@@ -1,10 +1,10 @@
 package readapi
 
 import (
-	"context"
 	"net/http"
 
 	"shopstream/domain"
+	"shopstream/internal/wait"
 	"shopstream/internal/web"
 	"shopstream/projections"
 	"shopstream/projections/ranking"
@@ -57,8 +57,8 @@ func (c Catalog) rankToday(call *web.Call, product domain.ProductID) *int {
 	if err != nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(call, projections.Patience)
-	defer cancel()
+	ctx := wait.Within(call, projections.Patience)
+	defer ctx.Release()
 	rank, err := c.Boards.Rank(ctx, ranking.Day(calendar.Day(call.Now())), product, call.AtLeast)
 	if err != nil || rank == 0 {
 		return nil

@@ -15,6 +15,7 @@ import (
 
 	"shopstream/domain"
 	"shopstream/internal/telemetry"
+	"shopstream/internal/wait"
 )
 
 const (
@@ -112,8 +113,8 @@ func (c *replyCache) load(key replyKey, r *reply, request *admitted, next func(h
 		c.replies.ComputeIfPresent(key, func(held *reply) (*reply, otter.ComputeOp) { return held, otter.WriteOp })
 	}()
 	// Others wait for this load, so it outlives its own caller.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(request.call.Context), request.call.Route.Timeout)
-	defer cancel()
+	ctx := wait.Within(context.WithoutCancel(request.call.Context), request.call.Route.Timeout)
+	defer ctx.Release()
 	recorder := &recorder{admitted: *request}
 	recorder.call.Context = ctx
 	next(recorder)

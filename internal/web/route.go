@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 
 	"shopstream/internal/telemetry"
+	"shopstream/internal/wait"
 )
 
 const (
@@ -145,10 +146,10 @@ func (api *API) guard(route *Route) func(huma.Context, func(huma.Context)) {
 		request := &admitted{ctx, Call{Context: ctx.Context(), Route: route, api: api, echo: humaecho.UnwrapV4(ctx)}}
 		call := &request.call
 		if route.Timeout > 0 {
-			var cancel context.CancelFunc
-			call.Context, cancel = context.WithTimeout(call.Context, route.Timeout)
+			timeout := wait.Within(call.Context, route.Timeout)
+			call.Context = timeout
 			defer func() {
-				cancel()
+				timeout.Release()
 				seconds.Observe(time.Since(started).Seconds())
 			}()
 		}

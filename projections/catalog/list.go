@@ -32,14 +32,17 @@ type ListPage struct {
 	Next *Place
 }
 
+// shallowOffset is how many index entries can be stepped over in the time that it takes to open a snapshot.
+const shallowOffset = 500
+
 // List reads a page from one index. With After it costs the same at any depth. With Offset it steps over index entries,
-// from whichever end of the list is nearer.
+// and for a deep page from whichever end of the list is nearer.
 func List(ctx context.Context, models *projections.Store, query ListQuery, atLeast domain.Position) (page ListPage, err error) {
 	read := func(q sqldb.Querier) (err error) {
 		page, err = query.read(ctx, q)
 		return err
 	}
-	if query.After != nil || query.Offset == 0 {
+	if query.After != nil || query.Offset <= shallowOffset {
 		err = models.Read(ctx, Model, atLeast, read)
 	} else {
 		// Counting from the end is right only if the total is that of the rows read.
@@ -94,7 +97,7 @@ func (query ListQuery) statement(dialect sqldb.Dialect, total int) (string, []an
 			ties, rest := where.And(tied, after.Key, after.ID), where.And(beyond, after.Key)
 			found, args = from+ties.SQL()+" UNION ALL "+from+rest.SQL(), ties.Args(rest.Args()...)
 		}
-	} else if left < query.Offset {
+	} else if query.Offset > max(left, shallowOffset) {
 		backwards, taken, skipped = true, min(rows, left), max(left-rows, 0)
 	}
 	found += fmt.Sprintf(" ORDER BY sort_key%s, id%s LIMIT %d OFFSET %d", direction(key.descending != backwards), direction(backwards), taken, skipped)

@@ -149,6 +149,8 @@ type baselineServer struct {
 	*conventional.Store
 	address string
 	coupons int
+	// Of the events sent, skipped never reached its board.
+	sent, skipped int
 }
 
 func openConventional(b *testing.B, database, redisURL string) *conventional.Store {

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"testing"
 	"time"
 )
@@ -38,4 +39,5 @@ func BenchmarkShop(b *testing.B) {
 	b.Run("reads", a.reads)
 	b.Run("freshness", a.freshness)
 	b.Run("overload", a.overload)
+	fmt.Printf("The baseline left %d of %d acknowledged events off its board.\n", a.baseline.skipped, a.baseline.sent)
 }

@@ -30,7 +30,14 @@ func projected(b *testing.B, c contender, l load, eventsEach int) float64 {
 	sent := l.run(b, c.url()).allSucceeded(b)
 	c.settle(b)
 	elapsed, events := time.Since(sent.started), sent.succeeded()*eventsEach
-	require.Equal(b, events, c.counted(b)-before)
+	counted := c.counted(b) - before
+	if baseline, is := c.(*baselineServer); is {
+		// Its subscriber follows AUTO_INCREMENT, and passes over a row that commits after a later one.
+		require.InDelta(b, events, counted, float64(events)/100)
+		baseline.sent, baseline.skipped = baseline.sent+events, baseline.skipped+events-counted
+	} else {
+		require.Equal(b, events, counted)
+	}
 	return float64(events) / elapsed.Seconds()
 }
 

@@ -4,7 +4,11 @@ package console
 import (
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"shopstream/commands/kafkain"
 	"shopstream/internal/app"
+	"shopstream/internal/sqldb"
 	"shopstream/test/servers"
 	"shopstream/test/shoptest"
 )
@@ -34,4 +38,13 @@ func stock(shop *shoptest.Shop) {
 	shop.Server.Post("events", object{"events": []object{
 		{"type": "view", "sku": "TEA", "quantity": 20}, {"type": "view", "sku": "CAP", "quantity": 10}, {"type": "view", "sku": "MUG", "quantity": 5},
 	}}).OK()
+}
+
+// addDeadLetter stores what Kafka's consumer would, so that these tests need no broker.
+func addDeadLetter(t *testing.T, shop *shoptest.Shop) {
+	require.NoError(t, shop.App.LogDB.Write(t.Context(), func(tx sqldb.Tx) error {
+		return tx.Exec(t.Context(), `INSERT INTO dead_letters
+			(stream, topic, record_partition, record_offset, produced_at, record_key, record_value, reason, message, refused_at)
+			VALUES (?, 'catalog-events', 0, 7, 0, ?, ?, 'invalid-json', 'not JSON', 0)`, kafkain.Catalog, []byte("key"), []byte(markup))
+	}))
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"shopstream/commands/kafkain"
-	"shopstream/internal/sqldb"
 	"shopstream/readapi"
 	"shopstream/test/shoptest"
 )
@@ -198,11 +196,7 @@ func tendsTheSystem(b *tab, shop *shoptest.Shop) {
 	shop.Public.Post("products/2/views", nil).OK()
 	b.sees("tbody tr:only-child", "15:30:00", "ProductViewed", `"productId":2`)
 
-	require.NoError(b.t, shop.App.LogDB.Write(b.t.Context(), func(tx sqldb.Tx) error {
-		return tx.Exec(b.t.Context(), `INSERT INTO dead_letters
-			(stream, topic, record_partition, record_offset, produced_at, record_key, record_value, reason, message, refused_at)
-			VALUES (?, 'catalog-events', 0, 7, 0, ?, ?, 'invalid-json', 'not JSON', 0)`, kafkain.Catalog, []byte("key"), []byte(markup))
-	}))
+	addDeadLetter(b.t, shop)
 	b.open("Dead letters")
 	b.press("Invalid json")
 	b.sees("dialog", "offset 7", markup)

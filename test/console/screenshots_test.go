@@ -72,6 +72,7 @@ func TestScreenshots(t *testing.T) {
 		}
 	}
 
+	addDeadLetter(t, shop)
 	shop.Admin.Post(admin+"rebuild", nil).OK()
 	shop.Customer("console-visitor").Post("coupons/1/issue", nil).OK()
 	b.do(chromedp.EmulateViewport(390, 1500))
@@ -84,9 +85,15 @@ func TestScreenshots(t *testing.T) {
 	b.visit("rankings")
 	b.until(`() => document.querySelector(".sparkline .line")?.getAttribute("d").split("L").length > 20`)
 	save("console", chromedp.CaptureScreenshot())
-	b.press("Sign out")
-	save("wide sign-in", chromedp.CaptureScreenshot())
-	b.do(chromedp.Navigate(shop.URL + "/docs"))
-	b.sees(".opblock-tag")
-	save("wide docs", chromedp.CaptureScreenshot())
+	for size, width := range map[string]int64{"narrow": 390, "wide": 1440} {
+		b.do(chromedp.EmulateViewport(width, 900), chromedp.Navigate(shop.URL+"/docs"))
+		b.sees(".opblock-tag")
+		save(size+" docs", chromedp.CaptureScreenshot())
+		b.do(chromedp.Navigate(shop.URL + "/#key=" + shoptest.AdminKey))
+		b.fill("brand", "Nobody")
+		b.sees(".notice")
+		save(size+" error", chromedp.CaptureScreenshot())
+		b.press("Sign out")
+		save(size+" sign-in", chromedp.CaptureScreenshot())
+	}
 }

@@ -56,13 +56,16 @@ func TestStalledClientsHoldUpNobody(t *testing.T) {
 		}
 		stream := ann.Stream("notifications/subscribe")
 		stream.Expect("connect")
-		for range 60 {
-			shop.Server.Post("notifications", object{"customerIds": []string{"ann"}, "type": "NEWS", "body": widest(2000)}).OK()
+		// Five at a time fit the socket of the client that reads, so it is never the one that stalls.
+		for range 10 {
+			for range 5 {
+				shop.Server.Post("notifications", object{"customerIds": []string{"ann"}, "type": "NEWS", "body": widest(2000)}).OK()
+			}
+			for range 5 {
+				stream.Expect("notification")
+			}
 		}
 		ann.Post("orders", oneMug).OK()
-		for range 60 {
-			stream.Expect("notification")
-		}
 		assert.Contains(t, stream.Expect("notification").Data, "ORDER_PLACED")
 		assert.Equal(t, before-1, stockOf(shop, 1))
 

@@ -2,6 +2,7 @@ package readapi
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,10 +14,9 @@ import (
 
 func TestLiveBoardIsReadOnceForAllListenersAndSentOnceASecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		reads := 0
+		var reads atomic.Int64
 		feed := startFeed(t.Context(), func(context.Context, domain.Position) (Ranking, error) {
-			reads++
-			return Ranking{TotalElements: reads}, nil
+			return Ranking{TotalElements: int(reads.Add(1))}, nil
 		})
 		defer feed.stop()
 		woken := make(chan struct{}, 1)
@@ -29,7 +29,7 @@ func TestLiveBoardIsReadOnceForAllListenersAndSentOnceASecond(t *testing.T) {
 			}
 			require.Same(t, &first[0], &frame[0], "the bytes are shared too")
 		}
-		require.Equal(t, 1, reads)
+		require.EqualValues(t, 1, reads.Load())
 
 		started, listener := time.Now(), paced(feed, 20, func() { woken <- struct{}{} })
 		frame, _ := listener(t.Context())

@@ -27,6 +27,12 @@ type Call struct {
 	echo echo.Context
 }
 
+// within is the same call under another context. A call that has served as a context must not change.
+func (c Call) within(ctx context.Context) *Call {
+	c.Context = ctx
+	return &c
+}
+
 // Request is for headers and cookies that a route's input cannot name.
 func (c *Call) Request() *http.Request { return c.echo.Request() }
 

@@ -63,9 +63,9 @@ func Handle[I, O any](api *API, route Route, handler func(*Call, *I) (O, error))
 	register(api, route, nil, func(call *Call, in *I) (*output, error) {
 		// The time that a body took to arrive is not taken from the work.
 		if route.Method != http.MethodGet && call.Request().ContentLength != 0 {
-			var cancel context.CancelFunc
-			call.Context, cancel = context.WithTimeout(call.Request().Context(), route.Timeout)
-			defer cancel()
+			timeout := wait.Within(call.Request().Context(), route.Timeout)
+			defer timeout.Release()
+			call = call.within(timeout)
 		}
 		data, err := handler(call, in)
 		// A write that appended nothing itself is shown by the head.

@@ -21,6 +21,8 @@ type front struct {
 	ctx       context.Context
 	processes []shoptest.Callers
 	at        int
+	// setbacks counts the attempts that were lost or got a 503.
+	setbacks int
 }
 
 func (f *front) moveOn() { f.at++ }
@@ -44,6 +46,7 @@ func (f *front) insist(as caller, ask func(shoptest.Client) *shoptest.Reply) (re
 		if !undecided || time.Since(started) > patience || !wait.Sleep(f.ctx, 20*time.Millisecond) {
 			return reply, doubt
 		}
+		f.setbacks++
 		doubt = doubt || reply.Status == 0 || reply.Reason == "outcome-unknown"
 	}
 }

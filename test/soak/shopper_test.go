@@ -127,8 +127,8 @@ func (s *shopper) repeat(first request) error {
 func (s *shopper) look(v view) error {
 	s.ledger.reads.Add(1)
 	from := s.ledger.reached.Load()
-	check, err := v.judge(s.front.get(v.as, v.path, from))
-	if err == nil {
+	checks, err := v.judge(s.front.get(v.as, v.path, from))
+	for _, check := range checks {
 		s.ledger.auditor.claim(claim{what: fmt.Sprintf("GET %s by caller %d", v.path, v.as), from: from, to: openEnded, check: check})
 	}
 	return err

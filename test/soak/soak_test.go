@@ -41,11 +41,12 @@ func soak(t *testing.T, seed uint64, shop *rig, faults [][]fault, length time.Du
 		if length > 0 {
 			spread = d.IntN(8)
 		}
-		for i, round := range deal(d, faults, spread) {
-			// Straight after a verify, so that it mends nothing unseen.
-			if i == 0 && injected > 0 {
-				r.startRebuild()
-			}
+		if injected > 0 {
+			// In this order, so that the rebuild mends nothing unseen.
+			r.verify()
+			r.startRebuild()
+		}
+		for _, round := range deal(d, faults, spread) {
 			hold := 300 * time.Millisecond
 			if length > 0 {
 				// The longest outlasts a lease, the head's lock and a Kafka session.
@@ -57,18 +58,23 @@ func soak(t *testing.T, seed uint64, shop *rig, faults [][]fault, length time.Du
 				injected++
 			}
 		}
-		r.verify()
 		more = time.Since(started) < length || injected < int(length.Minutes()*faultsAMinute)
 	}
 	r.finish()
 
+	setbacks := 0
+	for _, s := range r.shoppers {
+		setbacks += s.front.setbacks
+	}
 	t.Logf("%s: %d commands (%d accepted, %d refused), %d sent again, %d records through Kafka, %d reads compared",
 		time.Since(started).Round(time.Second), r.accepted.Load()+r.refused.Load(), r.accepted.Load(), r.refused.Load(),
 		r.repeated.Load(), r.fromKafka(), r.reads.Load())
-	t.Logf("%d acknowledged events, none lost or doubled, in a log of %d; %d faults", r.auditor.acknowledged, r.auditor.position, injected)
+	t.Logf("%d acknowledged events, none lost or doubled, in a log of %d", r.auditor.acknowledged, r.auditor.position)
+	t.Logf("%d faults, which cost %d attempts their answer", injected, setbacks)
 	for _, name := range slices.Sorted(maps.Keys(byKind)) {
 		t.Logf("%5d %s", byKind[name], name)
 	}
+	require.Positive(t, setbacks, "the faults must have been felt")
 	require.NotEmpty(t, r.auditor.model.orders, "the run must have sold something")
 	require.NotEmpty(t, r.auditor.model.wallet, "the run must have issued a coupon")
 }

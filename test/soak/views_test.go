@@ -19,13 +19,13 @@ const pageSize = 100
 type view struct {
 	as   caller
 	path string
-	// judge turns a reply into a check of it.
-	judge func(*shoptest.Reply) (check, error)
+	// judge turns a reply into checks, each of which must hold at some position.
+	judge func(*shoptest.Reply) ([]check, error)
 }
 
 // viewOf compares the fields that T has. Nil stands for a 404.
 func viewOf[T any](as caller, path string, want func(*model) *T) view {
-	return view{as, path, func(reply *shoptest.Reply) (check, error) {
+	return view{as, path, func(reply *shoptest.Reply) ([]check, error) {
 		var got *T
 		if reply.Status != http.StatusNotFound {
 			data, err := dataOf[T](reply)
@@ -33,7 +33,7 @@ func viewOf[T any](as caller, path string, want func(*model) *T) view {
 				return nil, err
 			}
 		}
-		return func(m *model) error { return compare(want(m), got) }, nil
+		return []check{func(m *model) error { return compare(want(m), got) }}, nil
 	}}
 }
 
@@ -46,21 +46,26 @@ func dataOf[T any](reply *shoptest.Reply) (T, error) {
 	return body.Data, err
 }
 
-type page[T any] struct {
-	TotalElements int
-	Content       []T
-}
-
-// pageView takes a path that ends in ? or &, and the ids of the whole list in order.
+// pageView takes a path that ends in ? or &, and the ids of the whole list in order. The shop counts a list and
+// reads its rows in two queries, so the two may be of different positions.
 func pageView[T any](as caller, path string, number int, show func(*model, int64) T, list func(*model) []int64) view {
-	return viewOf(as, fmt.Sprint(path, "page=", number, "&size=", pageSize), func(m *model) *page[T] {
-		ids := list(m)
-		shown := &page[T]{len(ids), []T{}}
+	rows := func(m *model) []T {
+		ids, shown := list(m), []T{}
 		for _, id := range ids[min(number*pageSize, len(ids)):min((number+1)*pageSize, len(ids))] {
-			shown.Content = append(shown.Content, show(m, id))
+			shown = append(shown, show(m, id))
 		}
 		return shown
-	})
+	}
+	return view{as, fmt.Sprint(path, "page=", number, "&size=", pageSize), func(reply *shoptest.Reply) ([]check, error) {
+		got, err := dataOf[struct {
+			TotalElements int
+			Content       []T
+		}](reply)
+		return []check{
+			func(m *model) error { return compare(len(list(m)), got.TotalElements) },
+			func(m *model) error { return compare(rows(m), got.Content) },
+		}, err
+	}}
 }
 
 // drawView gives a read that shows the shop as of one position, so it can be judged while commands go on.
@@ -69,6 +74,7 @@ func (d *drawer) drawView() view {
 	return pick(d.dice,
 		productView(d.product()), productView(d.product()), couponView(d.coupon()), orderView(d.near(&d.latest.order, 8)),
 		inboxView(d.user()), dayView(as, dayOf(now)-d.between(0, 1), everything), hourView(as, hourOf(now)),
+		listView(pick(d.dice, "latest", "price_asc", "likes_desc"), everything), walletView(d.user()),
 	)
 }
 

@@ -61,7 +61,7 @@ func (d *drawer) price() int64   { return d.between(1, 30) * 137 }
 func (d *drawer) word() string   { return fmt.Sprintf("%x", d.Uint64()) }
 
 func (d *drawer) sku() string {
-	return fmt.Sprint(pick(d.dice, "sku-", "SKU-"), d.latest.product.Load()/4+d.between(0, 4))
+	return fmt.Sprint(pick(d.dice, "sku-", "SKU-"), d.latest.product.Load()+d.between(0, 5))
 }
 
 // Kafka names only coupons that are never deleted, since a request for any other would be a dead letter.

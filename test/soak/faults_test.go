@@ -86,7 +86,8 @@ var redisOutages = []fault{
 	{"Redis restart", func(r *rig, _ dice) func() { r.redis.Stop(); return r.redis.Start }},
 	{"old Redis dump", func(r *rig, _ dice) func() {
 		r.redis.Save()
-		return func() { r.redis.Stop(); r.redis.Start() }
+		// No connection drops, so only the checkpoints can tell. A restart loads this dump too.
+		return func() { r.tellRedis("DEBUG", "RELOAD", "NOSAVE") }
 	}},
 	{"Redis out of memory", func(r *rig, d dice) func() {
 		r.tellRedis("CONFIG", "SET", "maxmemory-policy", pick(d, "noeviction", "noeviction", "volatile-random", "allkeys-random"), "maxmemory", "1")

@@ -37,7 +37,7 @@ func embeddedRig(t *testing.T) *rig {
 
 // fullRig has two processes, which reach MySQL and Redis through proxies.
 func fullRig(t *testing.T, kafka *servers.KafkaServer) *rig {
-	r := &rig{t: t, mysql: servers.OwnMySQL(t, "--performance-schema=OFF"), redis: servers.OwnRedis(t), kafka: kafka}
+	r := &rig{t: t, mysql: servers.OwnMySQL(t, "--performance-schema=OFF"), redis: servers.OwnRedis(t, "--enable-debug-command", "yes"), kafka: kafka}
 	r.toMySQL, r.toRedis = servers.Proxy(t, r.mysql.Addr), servers.Proxy(t, r.redis.Addr)
 	return r.serve(shoptest.New(t, shoptest.Embedded, func(config *app.Config) {
 		config.DB = strings.Replace(r.mysql.URL, r.mysql.Addr, r.toMySQL.Addr, 1)

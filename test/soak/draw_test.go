@@ -44,6 +44,8 @@ type drawer struct {
 	dice
 	latest   *latest
 	lastFact fact
+	// sparesBoards leaves out the commands after which the boards are filled anew, which would mend them unseen.
+	sparesBoards bool
 }
 
 var categories = []string{"kitchen", "Kitchen", "garden"}
@@ -123,7 +125,23 @@ var deck = func() (draws []func(*drawer) command) {
 	return draws
 }()
 
-func (d *drawer) drawCommand() command { return pick(d.dice, deck...)(d) }
+func (d *drawer) drawCommand() command {
+	for {
+		if c := pick(d.dice, deck...)(d); !d.sparesBoards || !refillsBoards(c) {
+			return c
+		}
+	}
+}
+
+func refillsBoards(c command) bool {
+	switch c := c.(type) {
+	case changeWeights, deleteBrand:
+		return true
+	case changeProduct:
+		return c.Hidden != nil && !*c.Hidden
+	}
+	return false
+}
 
 func (d *drawer) createProduct() command {
 	brand := pick(d.dice, 0, min(d.latest.brand.Load(), d.near(&d.latest.brand, 3)))

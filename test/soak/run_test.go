@@ -99,8 +99,9 @@ func (r *run) underTraffic(breakThings func()) {
 			assert.NoError(r.t, err)
 		}
 	}
+	sparesBoards := !r.dice.oneIn(3)
 	for i, s := range r.shoppers {
-		s.front.at = i
+		s.front.at, s.sparesBoards = i, sparesBoards
 		traffic.Go(func() { report(s.shop(until)) })
 	}
 	if r.outside != nil {

@@ -32,6 +32,8 @@ func (p port) addr() string   { return net.JoinHostPort(loopback, p.String()) }
 // reservePort holds the UDP port of the same number as a lock, which other
 // processes see and the system releases however this one ends.
 func reservePort(life lifetime) (port, error) {
+	// A child that is forked now would hold the trial listener open until it execs, after the port is given out.
+	defer pauseForks()()
 	var err error
 	for range 100 {
 		p := port(firstPort + rand.IntN(portCount))

@@ -11,3 +11,8 @@ func dieWithParent(cmd *exec.Cmd) {
 	}
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 }
+
+func pauseForks() (resume func()) {
+	syscall.ForkLock.RLock()
+	return syscall.ForkLock.RUnlock
+}

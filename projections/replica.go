@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"shopstream/domain"
 	"shopstream/eventstore"
 	"shopstream/internal/sqldb"
 )
@@ -43,7 +42,7 @@ func (s *Store) UseReplica(db *sqldb.DB) { s.replica.db = db }
 //
 // A read may name any model's tables, and is promised all that Live has shown. So the replica must have every model's
 // live generation, up to the last event that is known to have changed it.
-func (s *Store) source(*Model, domain.Position) *sqldb.DB {
+func (s *Store) source() *sqldb.DB {
 	if s.replica.db == nil {
 		return s.db
 	}

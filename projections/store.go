@@ -151,14 +151,14 @@ func (s *Store) observe(t *tracked, seen Checkpoint) {
 // Each query sees the latest commit. read is run again if a rebuild drops a table under it.
 func (s *Store) Read(ctx context.Context, model *Model, atLeast domain.Position, read func(sqldb.Querier) error) error {
 	return s.retrying(ctx, model, atLeast, func(names *strings.Replacer, _ int64) error {
-		return read(s.source(model, atLeast).Naming(names))
+		return read(s.source().Naming(names))
 	})
 }
 
 // Snapshot is Read for queries that must agree with each other, and with the checkpoint that it passes.
 func (s *Store) Snapshot(ctx context.Context, model *Model, atLeast domain.Position, read func(sqldb.Querier, Checkpoint) error) error {
 	return s.retrying(ctx, model, atLeast, func(names *strings.Replacer, generation int64) error {
-		return s.source(model, atLeast).Snapshot(ctx, func(q sqldb.Querier) error {
+		return s.source().Snapshot(ctx, func(q sqldb.Querier) error {
 			checkpoint, err := readCheckpoint(ctx, q, model.Name, generation)
 			if err != nil {
 				return err

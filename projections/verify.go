@@ -146,14 +146,14 @@ func VerifyOutside(ctx context.Context, name string, projection Verifiable) Find
 	}
 }
 
-// maxAmong is how far a projection may be from the SQL models, and still be compared with them.
-const maxAmong = 8 * eventstore.MaxSegment
+// maxBetween is how far a projection may be from the SQL models, and still be compared with them.
+const maxBetween = 8 * eventstore.MaxSegment
 
-// Among returns the events after the lowest of some checkpoints and up to the highest, which explain how what was read
+// EventsBetween returns those after the lowest of some checkpoints and up to the highest, which explain how what was read
 // at each may differ. If there are too many, the error is ErrMoved.
-func (s *Store) Among(ctx context.Context, positions ...domain.Position) (all []eventstore.Record, err error) {
+func (s *Store) EventsBetween(ctx context.Context, positions ...domain.Position) (all []eventstore.Record, err error) {
 	after, upTo := slices.Min(positions), slices.Max(positions)
-	if upTo-after > maxAmong {
+	if upTo-after > maxBetween {
 		return nil, ErrMoved
 	}
 	for records, err := range s.tail.Store().Between(ctx, after, upTo) {
@@ -165,8 +165,8 @@ func (s *Store) Among(ctx context.Context, positions ...domain.Position) (all []
 	return all, nil
 }
 
-// Trust is ErrMoved unless a checkpoint has been filled, and from this log.
-func (s *Store) Trust(ctx context.Context, mark eventstore.Mark) error {
+// RequireFilled is ErrMoved unless a checkpoint has been filled, and from this log.
+func (s *Store) RequireFilled(ctx context.Context, mark eventstore.Mark) error {
 	held, err := s.tail.Holds(ctx, mark)
 	if err == nil && (!held || mark.Position == 0) {
 		return ErrMoved

@@ -125,7 +125,7 @@ func generationsOf(shop *shoptest.Shop) (generations []int64) {
 // requireOneGeneration requires that nothing is left of the others.
 func requireOneGeneration(t *testing.T, shop *shoptest.Shop, generation int64) {
 	require.Equal(t, []int64{generation}, slices.Compact(generationsOf(shop)))
-	tables, err := shop.App.ReadDB.TableNames(t.Context())
+	tables, err := shop.App.ModelDB.TableNames(t.Context())
 	require.NoError(t, err)
 	for _, table := range tables {
 		if suffix := regexp.MustCompile(`_g\d+$`).FindString(table); suffix != "" {
@@ -148,7 +148,7 @@ func TestARebuildUnderWritesGoesUnnoticed(t *testing.T) {
 		shop.Admin.Get("/api-admin/v1/rebuild").Refused(404, "no-rebuild")
 		shop.Server.Post("/api-admin/v1/rebuild", nil).Is(403)
 		shop.Admin.Post("/api-admin/v1/rebuild", object{"names": []string{"metrix"}}).Refused(400, "unknown-projection", "metrics")
-		require.NoError(t, other.App.ReadDB.WithLease(t.Context(), "replay", func(context.Context) error {
+		require.NoError(t, other.App.ModelDB.WithLease(t.Context(), "replay", func(context.Context) error {
 			shop.Admin.Post("/api-admin/v1/rebuild", nil).Refused(409, "rebuild-running")
 			return nil
 		}))
@@ -165,7 +165,7 @@ func TestARebuildUnderWritesGoesUnnoticed(t *testing.T) {
 		traffic.end(t, shop)
 		requireOneGeneration(t, shop, 2)
 		var ranked int64
-		require.NoError(t, shop.App.ReadDB.Get(t.Context(), &ranked, "SELECT COUNT(*) FROM mv_product_rank_weekly"))
+		require.NoError(t, shop.App.ModelDB.Get(t.Context(), &ranked, "SELECT COUNT(*) FROM mv_product_rank_weekly"))
 		assert.EqualValues(t, 2, ranked)
 	})
 }
@@ -182,7 +182,7 @@ func TestARebuildKilledHalfWayGoesUnnoticedAndCanBeRunAgain(t *testing.T) {
 		require.NoError(t, err)
 		shoptest.Eventually(t, "some of the new generation is stored", func() bool {
 			var stored int
-			require.NoError(t, shop.App.ReadDB.Get(t.Context(), &stored, "SELECT COUNT(*) FROM checkpoints WHERE live = 0 AND position > 0"))
+			require.NoError(t, shop.App.ModelDB.Get(t.Context(), &stored, "SELECT COUNT(*) FROM checkpoints WHERE live = 0 AND position > 0"))
 			return stored > 0
 		})
 		require.NoError(t, command.Process.Kill())
@@ -205,7 +205,7 @@ func TestVerifyNamesWhatWasPlantedAndRebuildMendsIt(t *testing.T) {
 		shop.CatchUp()
 		before := repliesAfterReplay(t, shop, today)
 
-		tamper(t, shop.App, shop.App.ReadDB,
+		tamper(t, shop.App, shop.App.ModelDB,
 			"UPDATE {products} SET price = 1 WHERE id = 2",
 			"DELETE FROM {orders} WHERE id = 3",
 			"INSERT INTO {likes} VALUES (77, 1, 5)",
@@ -289,7 +289,7 @@ func TestRepliesAreTheSameAfterEveryReadTableAndRedisAreLost(t *testing.T) {
 				drops = append(drops, "DROP TABLE "+table.Ref())
 			}
 		}
-		tamper(t, opened, opened.ReadDB, drops...)
+		tamper(t, opened, opened.ModelDB, drops...)
 		if opened.Redis != nil {
 			require.NoError(t, opened.Redis.FlushAll(t.Context()).Err())
 		}

@@ -77,7 +77,7 @@ func TestRerunReplacesADateWholeAndHidingLeavesNoHole(t *testing.T) {
 		shop.Admin.Post(snapshotsPath, order).OK()
 		assert.Equal(t, []string{"1 a", "2 b", "3 c", "4 tied"}, rankedSKUs(shop.Public, "rankings/weekly"))
 		var stored []string
-		require.NoError(t, shop.App.ReadDB.Select(t.Context(), &stored, "SELECT snapshot_date FROM mv_product_rank_weekly"))
+		require.NoError(t, shop.App.ModelDB.Select(t.Context(), &stored, "SELECT snapshot_date FROM mv_product_rank_weekly"))
 		assert.Equal(t, []string{"2026-03-10", "2026-03-10", "2026-03-10", "2026-03-10"}, stored)
 
 		shop.Admin.Put("/api-admin/v1/products/1", object{"hidden": true}).OK()
@@ -190,7 +190,7 @@ func TestReaderNeverSeesHalfASnapshot(t *testing.T) {
 			require.Equal(t, views, *items[len(items)-1].Views)
 
 			var stored struct{ Ranked, Kinds int }
-			require.NoError(t, shop.App.ReadDB.Get(t.Context(), &stored, "SELECT COUNT(*) AS ranked, COUNT(DISTINCT views) AS kinds FROM mv_product_rank_weekly"))
+			require.NoError(t, shop.App.ModelDB.Get(t.Context(), &stored, "SELECT COUNT(*) AS ranked, COUNT(DISTINCT views) AS kinds FROM mv_product_rank_weekly"))
 			require.Equal(t, []int{domain.SnapshotSize, 1}, []int{stored.Ranked, stored.Kinds})
 		}
 	}, atNoon())
@@ -204,12 +204,12 @@ func TestFailedSnapshotIsInTheHistoryAndIsRunAgain(t *testing.T) {
 		shop.CatchUp()
 		table := fmt.Sprint("metrics_runs_g", shop.App.Models.Live(metrics.Model).Generation)
 		store := func(tallies []byte) {
-			require.NoError(t, shop.App.ReadDB.Write(t.Context(), func(tx sqldb.Tx) error {
+			require.NoError(t, shop.App.ModelDB.Write(t.Context(), func(tx sqldb.Tx) error {
 				return tx.Exec(t.Context(), "UPDATE "+table+" SET tallies = ? WHERE bucket = 20260310", tallies)
 			}))
 		}
 		var sound []byte
-		require.NoError(t, shop.App.ReadDB.Get(t.Context(), &sound, "SELECT tallies FROM "+table+" WHERE bucket = 20260310"))
+		require.NoError(t, shop.App.ModelDB.Get(t.Context(), &sound, "SELECT tallies FROM "+table+" WHERE bucket = 20260310"))
 		store([]byte{1})
 
 		clock.Set("2026-03-11T01:00:00+09:00")

@@ -30,8 +30,8 @@ import (
 type App struct {
 	Config Config
 	Log    *slog.Logger
-	// LogDB holds the events, and ReadDB the read models. On MySQL they are one.
-	LogDB, ReadDB *sqldb.DB
+	// LogDB holds the events, and ModelDB the read models. On MySQL they are one.
+	LogDB, ModelDB *sqldb.DB
 	// Redis is nil when the shop has none.
 	Redis  *redis.Client
 	Events *eventstore.Store

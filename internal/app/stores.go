@@ -90,13 +90,13 @@ func (a *App) openLog(ctx context.Context) (err error) {
 
 func (a *App) openReadSide(ctx context.Context) (err error) {
 	// A second file, so that the log and the read models never wait for each other's lock.
-	if a.ReadDB = a.LogDB; a.Config.DB == "" {
-		if a.ReadDB, err = sqldb.OpenSQLite(ctx, filepath.Join(a.Config.DataDir, readFile), sqldb.SurvivesCrash); err != nil {
+	if a.ModelDB = a.LogDB; a.Config.DB == "" {
+		if a.ModelDB, err = sqldb.OpenSQLite(ctx, filepath.Join(a.Config.DataDir, readFile), sqldb.SurvivesCrash); err != nil {
 			return err
 		}
-		a.closeLater(a.ReadDB)
+		a.closeLater(a.ModelDB)
 	}
-	a.Models = projections.NewStore(a.ReadDB, a.Tail, a.Log)
+	a.Models = projections.NewStore(a.ModelDB, a.Tail, a.Log)
 	a.Models.UseReplica(a.replicaDB)
 	a.Cache = rediscache.New(a.Redis, a.Models, a.Events, a.Shop().ID)
 	if a.Redis == nil {

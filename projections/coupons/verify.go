@@ -47,7 +47,7 @@ func (h *HolderSets) settled(ctx context.Context) (at setsCheckpoint, err error)
 	if err := h.client.HMGet(ctx, checkpointKey, "refill", "position", "recordedAt").Scan(&at); err != nil {
 		return at, err
 	}
-	return at, h.models.Trust(ctx, eventstore.Mark{Position: domain.Position(at.Position), RecordedAt: domain.Instant(at.RecordedAt)})
+	return at, h.models.RequireFilled(ctx, eventstore.Mark{Position: domain.Position(at.Position), RecordedAt: domain.Instant(at.RecordedAt)})
 }
 
 // verifySet reads a set piece by piece, and leaves out those who got the coupon meanwhile.
@@ -85,7 +85,7 @@ func (h *HolderSets) verifySet(ctx context.Context, coupon domain.CouponID, foun
 	for _, user := range holders {
 		replayed[user] = true
 	}
-	meanwhile, err := h.models.Among(ctx, domain.Position(before.Position), domain.Position(after.Position), position)
+	meanwhile, err := h.models.EventsBetween(ctx, domain.Position(before.Position), domain.Position(after.Position), position)
 	if err != nil {
 		return err
 	}

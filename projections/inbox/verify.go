@@ -116,7 +116,7 @@ func (r *RedisStreams) inboxFrom(ctx context.Context, firsts map[domain.UserID]d
 			expected[row.User][row.String()] = row.Name + " " + string(row.Payload)
 		}
 	}
-	since, err := r.models.Among(ctx, last, max(last, inbox.Position))
+	since, err := r.models.EventsBetween(ctx, last, max(last, inbox.Position))
 	for _, record := range since {
 		if erased, ok := record.Event.(domain.UserErased); ok {
 			delete(expected, erased.UserID)

@@ -41,7 +41,7 @@ func (r *RedisBoards) Verify(ctx context.Context, found *projections.Findings) e
 		return projections.ErrMoved
 	}
 	found.Position = domain.Position(at.Position)
-	if err := r.models.Trust(ctx, eventstore.Mark{Position: found.Position, RecordedAt: domain.Instant(at.RecordedAt)}); err != nil {
+	if err := r.models.RequireFilled(ctx, eventstore.Mark{Position: found.Position, RecordedAt: domain.Instant(at.RecordedAt)}); err != nil {
 		return err
 	}
 	calendar, err := domain.CalendarOf(live.Basis)
@@ -119,7 +119,7 @@ type expectedBoard struct {
 }
 
 func (e *expectedBoard) moveTo(ctx context.Context, models *projections.Store, position domain.Position) error {
-	records, err := models.Among(ctx, e.position, position)
+	records, err := models.EventsBetween(ctx, e.position, position)
 	for _, record := range records {
 		if metrics.Outdates(record.Event) {
 			return projections.ErrMoved

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"testing"
 	"time"
 
@@ -62,14 +63,35 @@ func BenchmarkRebuild(b *testing.B) {
 			}
 			figures := measure(rebuild(full, &memory[0]), rebuild(embedded, &memory[1]), replay(theirs.Count),
 				func() float64 { return decodedScan(b, full, total) }, replay(theirs.Score))
+			disk := []float64{mysqlBytes(b, full) / float64(total), sqliteBytes(b, embedded) / float64(total)}
 			full.CLI("verify").OK()
 
 			work := fmt.Sprintf("Rebuild of everything, %.1f million events", float64(total)/1e6)
 			report(b, work+", beside one SQL write an event", "/s", figures[:4]...)
 			report(b, work+", beside one ZINCRBY an event", "/s", figures[0], figures[1], figures[4])
 			report(b, work+": peak memory", "MB", memory[:]...)
+			report(b, work+": disk for the log and all read models", "bytes/event", disk...)
 		})
 	}
+}
+
+// mysqlBytes leaves out the server's own logs.
+func mysqlBytes(b *testing.B, shop *shoptest.Shop) (size float64) {
+	const tablespaces = "SELECT SUM(file_size) FROM information_schema.innodb_tablespaces WHERE name LIKE CONCAT(DATABASE(), '/%')"
+	require.NoError(b, servers.OpenMySQL(b, shop.Config.DB).QueryRow(tablespaces).Scan(&size))
+	return size
+}
+
+// sqliteBytes includes the room that a rebuild has needed, since SQLite's files do not shrink.
+func sqliteBytes(b *testing.B, shop *shoptest.Shop) (size float64) {
+	files, err := os.ReadDir(shop.Config.DataDir)
+	require.NoError(b, err)
+	for _, file := range files {
+		info, err := file.Info()
+		require.NoError(b, err)
+		size += float64(info.Size())
+	}
+	return size
 }
 
 func decodedScan(b *testing.B, shop *shoptest.Shop, total int) float64 {

@@ -53,7 +53,7 @@ func applyDirectly(b *testing.B, shop *app.App, model *projections.Model, record
 	for _, table := range model.Tables {
 		names = append(names, table.Ref(), fmt.Sprint(table.Name, "_g", live.Generation))
 	}
-	require.NoError(b, shop.ReadDB.Write(b.Context(), func(tx sqldb.Tx) error {
+	require.NoError(b, shop.ModelDB.Write(b.Context(), func(tx sqldb.Tx) error {
 		return model.Apply(b.Context(), tx.Naming(strings.NewReplacer(names...)), projections.Batch{Records: records, Basis: live.Basis})
 	}))
 }

@@ -2,7 +2,7 @@ package servers
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"math/rand/v2"
 	"net"
 	"strconv"
@@ -32,24 +32,21 @@ func (p port) addr() string   { return net.JoinHostPort(loopback, p.String()) }
 // reservePort holds the UDP port of the same number as a lock, which other
 // processes see and the system releases however this one ends.
 func reservePort(life lifetime) (port, error) {
-	// A child that is forked now would hold the trial listener open until it execs, after the port is given out.
-	defer pauseForks()()
-	var err error
 	for range 100 {
 		p := port(firstPort + rand.IntN(portCount))
-		var lock net.PacketConn
-		if lock, err = net.ListenPacket("udp", p.addr()); err != nil {
+		lock, err := net.ListenPacket("udp", p.addr())
+		if err != nil {
 			continue
 		}
-		var trial net.Listener
-		if trial, err = net.Listen("tcp", p.addr()); err != nil {
+		// A trial listener could live on for a moment in a child that another test is starting.
+		if p.accepts(context.Background()) == nil {
 			lock.Close()
 			continue
 		}
 		life(func() { lock.Close() })
-		return p, trial.Close()
+		return p, nil
 	}
-	return 0, fmt.Errorf("find a free port: %w", err)
+	return 0, errors.New("found no free port")
 }
 
 func (p port) accepts(ctx context.Context) error {

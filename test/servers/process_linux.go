@@ -11,8 +11,3 @@ func dieWithParent(cmd *exec.Cmd) {
 	}
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 }
-
-func pauseForks() (resume func()) {
-	syscall.ForkLock.RLock()
-	return syscall.ForkLock.RUnlock
-}

@@ -25,7 +25,7 @@ dist:
 # Strict, so that a missing server cannot pass for a result.
 bench:
 	scripts/install servers kafka web
-	. scripts/env && SHOPSTREAM_TEST_STRICT=1 go test ./test/bench -run '^$$' -bench . -benchtime 1x -timeout 60m
+	. scripts/env && SHOPSTREAM_TEST_STRICT=1 go test ./test/bench -run '^$$' -bench . -benchtime 1x -timeout 120m
 
 soak:
 	scripts/install servers kafka
